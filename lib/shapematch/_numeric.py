@@ -1,0 +1,36 @@
+"""Array types, the kernel decorator and the check on whole-number settings, shared by every layer."""
+
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile an inner loop.
+
+    Kernels check no bounds, and numba's cache misses changes in other files: validate before calling, and
+    keep a kernel in one file with the kernels that it calls.
+    """
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """Like `kernel`, but free to reorder sums so that they run in vector registers. Values must be finite."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
+
+
+def check_count(name: str, value: object, least: int, most: int) -> int:
+    """Return `value` if it is a whole number in range, and otherwise say what is allowed."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(value)

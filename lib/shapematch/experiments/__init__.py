@@ -1,0 +1,1 @@
+"""The papers' protocols, shared by the notebooks, the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Contours, point sets, the transforms between them, and ways to perturb them."""

@@ -1,0 +1,173 @@
+"""Ordered outlines and open curves."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapematch._numeric import Floats, check_count, kernel
+from shapematch.geometry.coordinates import MAX_POINTS, as_coordinates
+
+
+class Contour:
+    """Ordered vertices in the plane: a closed outline, or an open curve.
+
+    A *position* is a fraction of the length, counted from the first vertex. Repeated vertices are dropped.
+    `y_down` marks image coordinates, so that plots show them upright.
+
+    >>> square = Contour([(0, 0), (2, 0), (2, 2), (0, 2)])
+    >>> square.length, square.at([0.125]).tolist()
+    (8.0, [[1.0, 0.0]])
+    >>> square.part(0.75, 0.25).resample(5)
+    Contour(5 points, open)
+    """
+
+    def __init__(
+        self, xy: ArrayLike, closed: bool = True, *, name: str | None = None, y_down: bool = False
+    ) -> None:
+        given = as_coordinates(xy)
+        if given.shape[1] != 2:
+            raise ValueError(
+                f"A Contour needs shape (n, 2), not {given.shape}. Transpose the array if each column is a "
+                "vertex, or use Points for more dimensions."
+            )
+        points, arc = _distinct_vertices(given, bool(closed))
+        if len(given) > 1 and len(points) == 1:
+            raise ValueError(
+                "This contour has zero length: all its vertices coincide. Check the coordinates."
+            )
+        if len(points) < (3 if closed else 2):
+            raise ValueError(
+                f"Too few points ({len(points)} distinct): give at least 3 for an outline, 2 for an open curve."
+            )
+        points.flags.writeable = False
+        self.points: Floats = points
+        self.closed = bool(closed)
+        self.name = name
+        self.y_down = y_down
+        self.length = float(arc[-1])
+        self._knots: Floats = arc / self.length
+        #: The position of each vertex on this contour.
+        self.positions: Floats = self._knots[: len(points)]
+
+    @cached_property
+    def path(self) -> Floats:
+        """The vertices as a pen would visit them: an outline returns to its first."""
+        return np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+
+    @cached_property
+    def area(self) -> float:
+        """The enclosed area, positive when the vertices run anticlockwise (with y upwards)."""
+        x, y = (self.points - self.points[0]).T
+        return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+    def at(self, positions: ArrayLike) -> Floats:
+        """The points at these positions. They wrap round an outline and stop at the ends of a curve."""
+        along = np.asarray(positions, dtype=np.float64)
+        along = along % 1 if self.closed else along
+        found = np.interp(along, self._knots, self.path.view(np.complex128)[:, 0])
+        return np.stack([found.real, found.imag], axis=-1)
+
+    def locate(self, xy: ArrayLike) -> Floats:
+        """The position of the nearest point on the contour, for each row of `xy`."""
+        queries = as_coordinates(np.atleast_2d(xy))
+        if queries.shape[1] != 2:
+            raise ValueError(f"Points on a contour need shape (k, 2), not {queries.shape}.")
+        return _nearest_positions(self.path.copy(), self._knots, queries)
+
+    def with_points(self, xy: ArrayLike) -> "Contour":
+        """A contour with the same name, closure and axes through other vertices."""
+        return Contour(xy, self.closed, name=self.name, y_down=self.y_down)
+
+    def resample(self, n: int) -> "Contour":
+        """`n` vertices evenly spaced along the length, keeping the first vertex and the direction."""
+        return self.with_points(self.at(self._even_positions(n)))
+
+    def standard_positions(self, n: int) -> Floats:
+        """`n` evenly spaced positions whose start and direction depend on the geometry alone.
+
+        An outline runs anticlockwise from its vertex farthest from the centroid. A curve starts at its
+        farther end.
+        """
+        start, direction = self._standard_start
+        positions = start + direction * self._even_positions(n)
+        return positions % 1 if self.closed else positions
+
+    def standard(self, n: int) -> "Contour":
+        """The contour resampled at `standard_positions`: the same however it was traced or posed."""
+        return self.with_points(self.at(self.standard_positions(n)))
+
+    def part(self, start: float, stop: float) -> "Contour":
+        """The open curve between two positions. On an outline it may run on past the first vertex."""
+        span = stop - start
+        if self.closed and -1 < span < 0:
+            span += 1
+        if not (0 < span <= 1 + 1e-12 and (self.closed or 0 <= start < stop <= 1)):
+            raise ValueError(
+                f"part({start}, {stop}) is empty or out of range: give two different fractions of the length, "
+                "such as part(0.2, 0.5). Only on a closed outline may start exceed stop."
+            )
+        ahead = (self.positions - start) % 1 if self.closed else self.positions - start
+        inside = np.flatnonzero((ahead > 0) & (ahead < span))
+        between = self.points[inside[np.argsort(ahead[inside])]]
+        points = np.vstack([self.at(start), between, self.at(start + span)])
+        return Contour(points, closed=False, name=self.name, y_down=self.y_down)
+
+    def _even_positions(self, n: int) -> Floats:
+        n = check_count("The number of vertices", n, 3 if self.closed else 2, MAX_POINTS)
+        return np.arange(n) / (n if self.closed else n - 1)
+
+    @cached_property
+    def _standard_start(self) -> tuple[float, int]:
+        centroid = np.diff(self._knots) @ (self.path[1:] + self.path[:-1]) / 2
+        if self.closed:
+            starts, reach = self.positions, np.hypot(*(self.points - centroid).T)
+            directions = np.full(len(self), 1 if self.area >= 0 else -1)
+        else:
+            starts, reach = np.array([0.0, 1.0]), np.hypot(*(self.points[[0, -1]] - centroid).T)
+            directions = np.array([1, -1])
+        tied = np.flatnonzero(reach >= reach.max() * (1 - 1e-9))
+        if len(tied) > 1:
+            # Rounding must not choose between the tips of a symmetric shape, so look further along.
+            ahead = self.at(starts[tied, None] + directions[tied, None] * np.array([0.137, 0.291]))
+            tied = tied[[np.linalg.norm(ahead - centroid, axis=2).sum(axis=1).argmax()]]
+        return float(starts[tied[0]]), int(directions[tied[0]])
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.points, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        name = "" if self.name is None else f"{self.name!r}, "
+        return f"Contour({name}{len(self)} points, {'closed' if self.closed else 'open'})"
+
+
+def _distinct_vertices(points: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """The vertices that differ from the one before, and the length walked to each (and back to the first)."""
+    if len(points) < 2:
+        return points, np.zeros(1)
+    z = points.view(np.complex128)[:, 0]
+    steps = np.abs(np.append(z[1:], z[0] if closed else z[-1]) - z)
+    moves = steps > 1e-13 * steps.sum()
+    arc = np.append(0.0, np.cumsum(steps[moves]))
+    keep = np.append(True, moves[:-1])
+    return points[keep][: max(len(arc) - closed, 1)], arc
+
+
+@kernel
+def _nearest_positions(path: Floats, knots: Floats, queries: Floats) -> Floats:
+    positions = np.zeros(len(queries))
+    for q in range(len(queries)):
+        nearest = np.inf
+        for k in range(len(path) - 1):
+            ex, ey = path[k + 1, 0] - path[k, 0], path[k + 1, 1] - path[k, 1]
+            dx, dy = queries[q, 0] - path[k, 0], queries[q, 1] - path[k, 1]
+            t = min(max((dx * ex + dy * ey) / (ex * ex + ey * ey), 0.0), 1.0)
+            gap = (dx - t * ex) ** 2 + (dy - t * ey) ** 2
+            if gap < nearest:
+                nearest = gap
+                positions[q] = knots[k] + t * (knots[k + 1] - knots[k])
+    return positions
