@@ -1,0 +1,1 @@
+"""Readers for images, tables, TPS and SVG files, and writers for results."""
