@@ -9,8 +9,8 @@ from shapematch._numeric import Floats
 
 VERTICES = 360
 LIMB_STRETCH = 0.12
-BODY_STRETCH = 0.10
-BODY_TAPER = 0.12
+BODY_STRETCH = 0.07
+BODY_TAPER = 0.09
 
 
 @dataclass(frozen=True)
