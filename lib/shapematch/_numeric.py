@@ -12,6 +12,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+MAX_CELLS = 25_000_000
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -34,3 +36,11 @@ def check_count(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
     return int(value)
+
+
+def check_cells(rows: int, columns: int) -> None:
+    """Refuse a matrix of all pairs that would exhaust the memory."""
+    if rows * columns > MAX_CELLS:
+        raise ValueError(
+            f"{rows:,} x {columns:,} pairs are more than the limit of {MAX_CELLS:,}. Use fewer points."
+        )

@@ -39,7 +39,7 @@ class Contour:
             )
         if len(points) < (3 if closed else 2):
             raise ValueError(
-                f"Too few points ({len(points)} distinct): give at least 3 for an outline, 2 for an open curve."
+                f"Too few points ({len(points)} distinct): an outline needs at least 3, an open curve 2."
             )
         points.flags.writeable = False
         self.points: Floats = points
@@ -105,7 +105,7 @@ class Contour:
             span += 1
         if not (0 < span <= 1 + 1e-12 and (self.closed or 0 <= start < stop <= 1)):
             raise ValueError(
-                f"part({start}, {stop}) is empty or out of range: give two different fractions of the length, "
+                f"part({start}, {stop}) is empty or out of range: give two fractions of the length, "
                 "such as part(0.2, 0.5). Only on a closed outline may start exceed stop."
             )
         ahead = (self.positions - start) % 1 if self.closed else self.positions - start

@@ -1,0 +1,66 @@
+"""What a feature is, and the measurements along a contour that several of them share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from shapematch._numeric import Floats
+from shapematch.geometry.contour import Contour
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature(ABC):
+    """One number, or one row of numbers, for each vertex. Values that differ by `sigma_l` are fairly alike.
+
+    Outlines are described as if traced anticlockwise, and open curves in the direction given.
+    """
+
+    sigma_l: float
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if field.type is float and not getattr(self, field.name) > 0:
+                raise ValueError(f"{field.name} must be above 0, not {getattr(self, field.name)!r}.")
+
+    @abstractmethod
+    def __call__(self, contour: Contour) -> Floats: ...
+
+    def misfit(self, ours: Floats, theirs: Floats) -> Floats:
+        """The squared difference between each of our values and each of theirs, in units of `sigma_l`."""
+        return squared_differences(ours, theirs) / self.sigma_l**2
+
+
+def squared_differences(ours: Floats, theirs: Floats) -> Floats:
+    """Between every two numbers, or every two rows."""
+    if ours.ndim == 1:
+        return np.subtract.outer(ours, theirs) ** 2
+    ours, theirs = ours - ours[0], theirs - ours[0]  # a large shared offset would swamp the differences
+    squares = ours @ (-2 * theirs.T)
+    squares += np.einsum("ij,ij->i", ours, ours)[:, None]
+    squares += np.einsum("ij,ij->i", theirs, theirs)
+    return np.maximum(squares, 0, out=squares)
+
+
+def complex_points(points: Floats) -> Floats:
+    """Rows (x, y) as x + iy, in which a rotation is a product."""
+    return np.ascontiguousarray(points).view(np.complex128)[..., 0]
+
+
+def sense(contour: Contour) -> int:
+    """-1 for an outline traced clockwise, and otherwise 1."""
+    return -1 if contour.closed and contour.area < 0 else 1
+
+
+def neighbour_weights(contour: Contour, sigma: float) -> Floats:
+    """Eq. 1: a Gaussian of the distance along the contour between every two vertices."""
+    apart = np.abs(np.subtract.outer(contour.positions, contour.positions))
+    if contour.closed:
+        np.minimum(apart, 1 - apart, out=apart)
+    return np.exp(-0.5 * np.minimum(apart / sigma, 30) ** 2)
+
+
+def headings(contour: Contour, reach: float = 0.01) -> Floats:
+    """The unit tangent at each vertex, as a complex number: the chord from `reach` behind to `reach` ahead."""
+    behind, ahead = complex_points(contour.at(contour.positions + np.array([[-reach], [reach]])))
+    return np.exp(1j * np.angle(sense(contour) * (ahead - behind)))
