@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shapematch._numeric import Floats
 
+Complexes = NDArray[np.complex128]
+
 VERTICES = 360
+# The most that a variant departs from its drawing, as fractions of size.
 LIMB_STRETCH = 0.12
 BODY_STRETCH = 0.07
 BODY_TAPER = 0.09
@@ -30,7 +34,7 @@ class Drawing:
     def __init__(self, text: str) -> None:
         controls: list[complex] = []
         opened: list[tuple[str, int]] = []
-        #: Inner limbs come first, so a finger bends before the arm carries it away.
+        #: Inner limbs come first, so a forearm bends before the arm carries it away.
         self.limbs: list[Limb] = []
         for word in text.split():
             if word.startswith("("):
@@ -53,7 +57,7 @@ class Drawing:
         low, high = xy.min(axis=0), xy.max(axis=0)
         return np.asarray((xy - (low + high) / 2) / (high - low).max())
 
-    def _pose(self, rng: Random) -> np.ndarray:
+    def _pose(self, rng: Random) -> Complexes:
         controls = self.controls.copy()
         draws = {limb.name: (rng.random(), rng.uniform(-1, 1)) for limb in self.limbs}
         for limb in self.limbs:
@@ -70,15 +74,15 @@ def _point(text: str) -> complex:
     return complex(*map(float, text.split(",")))
 
 
-def _reproportion(controls: np.ndarray, rng: Random) -> np.ndarray:
-    """Make the body stouter or slimmer, and one end larger than the other. Neither can fold the plane."""
+def _reproportion(controls: Complexes, rng: Random) -> Complexes:
+    """Make the body stouter or slimmer, and one end larger than the other."""
     z = controls - controls.mean()
     z /= np.abs(z).max()
     z += BODY_STRETCH * rng.uniform(-1, 1) * z.conj()
     return np.asarray(z + BODY_TAPER * complex(rng.uniform(-1, 1), rng.uniform(-1, 1)) * z * z)
 
 
-def _spline_basis(controls: np.ndarray) -> Floats:
+def _spline_basis(controls: Complexes) -> Floats:
     """The matrix that takes control points to vertices of their closed quadratic B-spline.
 
     It is fixed by the neutral pose, which is why vertex k is the same point of the body in every pose.

@@ -55,7 +55,7 @@ def horse() -> Contour:
 
     from shapematch.io.images import trace
 
-    return Contour(trace(data.horse()), name="horse", y_down=True)
+    return trace(data.horse(), name="horse")
 
 
 @cache

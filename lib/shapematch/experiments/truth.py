@@ -22,7 +22,9 @@ def true_positions(positions: Floats, source: Contour, target: Contour) -> Float
             f"and {target}. Use two variants of one built-in class, or a contour and its perturbed copy."
         )
     end = [1.0] if source.closed else []
-    return np.interp(positions, np.append(source.positions, end), np.append(target.positions, end))
+    return np.asarray(
+        np.interp(positions, np.append(source.positions, end), np.append(target.positions, end))
+    )
 
 
 def pair_errors(match: Match, source: Contour, target: Contour) -> Floats:
@@ -40,7 +42,7 @@ def pair_errors(match: Match, source: Contour, target: Contour) -> Floats:
         raise ValueError("Errors are measured along a contour, so this needs a match between two Contours.")
     rows, columns = match.pairs.T
     truth = true_positions(match.source_positions[rows], source, target)
-    errors = np.abs(match.target_positions[columns] - truth)
+    errors: Floats = np.abs(match.target_positions[columns] - truth)
     return np.minimum(errors, 1 - errors) if target.closed else errors
 
 
