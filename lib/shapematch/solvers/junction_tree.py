@@ -1,0 +1,265 @@
+"""The tree paper's exact matcher. In logarithms, its most probable map has the least squared edge errors."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapematch._numeric import Bools, Floats, Ints, check_count, kernel
+from shapematch.geometry.coordinates import MAX_POINTS, as_coordinates
+from shapematch.solvers.bases import BUDGET, Budget, base_images, orientation, spread_base
+from shapematch.solvers.hugin import Hugin
+from shapematch.solvers.kdtree import KDTree, build_tree, near_spheres, squared_distance
+from shapematch.solvers.ktree import KTree
+from shapematch.solvers.restrictions import PairList, Restrictions, check_pairs, is_forbidden, log_prior
+
+RIVALS = 8  # runners-up that are kept
+SLACK = 2.0  # and that may cost this many times as much as the best
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """A map from every source point to a target point. Two may share one."""
+
+    #: The target row of each source row.
+    images: Ints
+    #: The sum of squared errors in length over the edges that the solver considers.
+    cost: float
+    #: Whether no map costs less; None from a solver that cannot tell.
+    proved: bool | None
+    #: Nearly as good maps with other images of the base, best first, as far as the search met them.
+    rivals: tuple[Ints, ...] = ()
+
+
+@dataclass(frozen=True)
+class JunctionTree:
+    """The exact optimum of the tree paper's model, for points that differ by an isometry and noise.
+
+    Args:
+        base: the d + 1 source rows to which every other point is joined. None picks a well-spread base.
+            Branch and bound over the base's images finds the optimum that HUGIN would, without its tables.
+        tree: any other k-tree over the source rows, which is solved by HUGIN.
+        budget: the points and boxes that branch and bound may examine before it gives up its proof.
+
+    >>> target = np.array([(0.0, 0), (5, 1), (2, 4), (7, 7), (9, 2), (1, 8)])
+    >>> solved = JunctionTree().solve(target[[4, 2, 1, 3], ::-1], target)
+    >>> solved.images.tolist(), solved.cost, solved.proved
+    ([4, 2, 1, 3], 0.0, True)
+    """
+
+    base: Sequence[int] | None = None
+    tree: KTree | None = None
+    budget: int = BUDGET
+
+    def __post_init__(self) -> None:
+        check_count("budget", self.budget, 1, 2**62)
+        if self.tree is not None and (self.base is not None or not isinstance(self.tree, KTree)):
+            raise ValueError("Give either base, as rows of the source, or tree, as a KTree.")
+        if self.base is not None:
+            rows = tuple(check_count("A row of base", row, 0, MAX_POINTS) for row in np.ravel(self.base))
+            object.__setattr__(self, "base", rows)
+
+    def solve(
+        self,
+        source: ArrayLike,
+        target: ArrayLike,
+        *,
+        reflection: bool = True,
+        pin: PairList = (),
+        forbid: PairList = (),
+    ) -> Labelling:
+        """The best map. Without `reflection`, the best of those that keep the first clique's orientation."""
+        pattern, points = as_coordinates(source), as_coordinates(target)
+        if pattern.shape[1] != points.shape[1] or len(pattern) < 2 or len(points) < 1:
+            raise ValueError("Give at least two source points and one target point, with the same columns.")
+        check_pairs(len(pattern), len(points), pin, forbid)
+        return self.solve_indexed(pattern, build_tree(points), reflection, pin, forbid)
+
+    def solve_indexed(
+        self, pattern: Floats, index: KDTree, reflection: bool, pin: PairList, forbid: PairList
+    ) -> Labelling:
+        """`solve`, for checked input and a target that is indexed already."""
+        if self.tree is not None:
+            return _by_hugin(
+                pattern, index.points[np.argsort(index.rows)], self.tree, reflection, pin, forbid
+            )
+        for i, banned in Counter(i for i, _ in set(forbid)).items() if forbid else ():
+            if banned == len(index.rows):
+                raise ValueError(f"Every pair of point {i} is forbidden: allow it at least one partner.")
+        rules = Restrictions.of(len(pattern), index.rows, pin, forbid)
+        return _branch_and_bound(
+            pattern, index, self.base_for(pattern), rules, reflection, Budget(self.budget)
+        )
+
+    def base_for(self, pattern: Floats) -> Ints:
+        """The rows of the common base."""
+        size = min(pattern.shape[1] + 1, len(pattern))
+        if self.base is None:
+            base = spread_base(pattern, size)
+            if len(base) < size:  # a flat pattern has only flat bases
+                base = np.append(base, np.setdiff1d(np.arange(len(pattern)), base))[:size]
+            return base
+        if not len(set(self.base)) == len(self.base) == size or max(self.base) >= len(pattern):
+            raise ValueError(
+                f"base must be {size} different rows from 0 to {len(pattern) - 1}, not {self.base}."
+            )
+        return np.array(self.base)
+
+
+def _by_hugin(
+    pattern: Floats, points: Floats, tree: KTree, reflection: bool, pin: PairList, forbid: PairList
+) -> Labelling:
+    if tree.k != min(pattern.shape[1] + 1, len(pattern)):
+        raise ValueError(
+            f"Points in {pattern.shape[1]}D need a {pattern.shape[1] + 1}-tree, not a {tree.k}-tree."
+        )
+    hugin = Hugin(pattern, points, tree)
+    for vertex, row in enumerate(log_prior(len(pattern), len(points), pin, forbid)):
+        hugin.observe((vertex,), row)
+    states = np.indices((len(points),) * tree.k).reshape(tree.k, -1).T.copy()
+    mirrored = orientation(points, states) * orientation(pattern, np.array([tree.first])) < 0
+    # Where mirrors are allowed, they still lose ties.
+    hugin.observe(
+        tree.first, np.where(mirrored, -1e-12 if reflection else -np.inf, 0).reshape((len(points),) * tree.k)
+    )
+    images = hugin.decode()
+    if hugin.potentials[0].max() == -np.inf:
+        raise ValueError(_IMPOSSIBLE)
+    return Labelling(images, float(np.sum((tree.lengths(pattern) - tree.lengths(points[images])) ** 2)), True)
+
+
+_IMPOSSIBLE = "Only a mirror image fits the pinned and forbidden pairs: drop some, or allow reflection."
+
+
+def _branch_and_bound(
+    pattern: Floats, index: KDTree, base: Ints, rules: Restrictions, reflection: bool, budget: Budget
+) -> Labelling:
+    """List every image of the base whose own edges cost less than a bound, raising it until a map appears.
+
+    Once the base is placed, each other point picks its best image independently of the rest.
+    """
+    (count, dimensions), size = pattern.shape, len(index.rows)
+    if rules.pinned[base].max() >= 0:
+        base = base[np.argsort(rules.pinned[base] < 0, kind="stable")]
+    corners, handedness = pattern[base], orientation(pattern, base[None])[0]
+    width = float((index.boxes[1, 1] - index.boxes[1, 0]).max()) or 1.0
+    step = (width / size ** (1 / dimensions) / 32) ** 2
+    maps, costs = np.empty((RIVALS + 1, count), np.int64), np.full(RIVALS + 1, np.inf)
+    # Small problems skip the tightest bounds, which would cost more to set up than they save.
+    bound, anchor, batch = step * (4 if size < 200 else 1 / 16), rules.pinned[base[0]], max(1, 2**16 // count)
+
+    def complete(images: Ints, edge_costs: Floats, limit: float) -> None:
+        mirrored = orientation(index.points, images) * handedness < 0
+        if not reflection:
+            images, edge_costs, mirrored = images[~mirrored], edge_costs[~mirrored], mirrored[~mirrored]
+        budget.left -= _complete(
+            pattern, index, base, rules, images, edge_costs, mirrored, step, limit, maps, costs
+        )
+
+    while costs[0] == np.inf and not budget.spent:
+        for images, edge_costs in base_images(index, corners, bound, budget, anchor=anchor, batch=batch):
+            complete(images, edge_costs, bound)
+        if bound > 1e3 * count * (width + np.abs(corners - corners[0]).max()) ** 2 and costs[0] == np.inf:
+            raise ValueError(_IMPOSSIBLE)
+        bound *= 4
+    proved = not budget.spent
+    if costs[0] == np.inf:  # nothing was found in time, so any allowed image of the base must do
+        guess = [
+            next(j for j in range(size) if not is_forbidden(rules.forbidden, count, i, j)) if pin < 0 else pin
+            for i, pin in zip(base, rules.pinned[base], strict=True)
+        ]
+        for images, _ in base_images(index, corners, step * 256, Budget(10**7), anchor=anchor, batch=1):
+            complete(images, np.zeros(1), np.inf)
+            break
+        if costs[0] == np.inf:
+            _complete(
+                pattern,
+                index,
+                base,
+                rules,
+                np.array([guess]),
+                np.zeros(1),
+                np.zeros(1, bool),
+                step,
+                np.inf,
+                maps,
+                costs,
+            )
+    found = index.rows[maps[costs <= SLACK * costs[0] + step * 1e-9]]
+    return Labelling(found[0], _cost(pattern, index.points, base, maps[0]), proved, tuple(found[1:]))
+
+
+@kernel
+def _cost(pattern: Floats, points: Floats, base: Ints, images: Ints) -> float:
+    total = 0.0
+    for i in range(len(pattern)):
+        for corner in base:
+            if corner == i:  # the base's own edges count once
+                break
+            length = np.sqrt(squared_distance(points, images[i], points, images[corner]))
+            total += (length - np.sqrt(squared_distance(pattern, i, pattern, corner))) ** 2
+    return total
+
+
+@kernel
+def _complete(
+    pattern: Floats,
+    index: KDTree,
+    base: Ints,
+    rules: Restrictions,
+    images: Ints,
+    edge_costs: Floats,
+    mirrored: Bools,
+    step: float,
+    bound: float,
+    maps: Ints,
+    costs: Floats,
+) -> int:
+    """Extend each image of the base to a whole map, and keep the cheapest ones within `bound`, in order."""
+    (pinned, forbidden), count, size = rules, len(pattern), len(base)
+    options, errors = np.empty(len(index.rows), np.int64), np.empty(len(index.rows))
+    trial, radii, work = np.empty(count, np.int64), np.empty(size), 0
+    for row in range(len(images)):
+        limit = min(bound, SLACK * costs[0] + step * 1e-9, costs[-1])
+        total, centres = edge_costs[row], images[row]
+        for corner in range(size):
+            i, j = base[corner], centres[corner]
+            if (pinned[i] >= 0 and pinned[i] != j) or is_forbidden(forbidden, count, i, j):
+                total = np.nan
+            trial[i] = j
+        for i in range(count):
+            if not total <= limit:
+                break
+            outside = True
+            for corner in range(size):
+                radii[corner] = np.sqrt(squared_distance(pattern, i, pattern, base[corner]))
+                outside &= base[corner] != i
+            # Under a loose limit, look close by first: the best image is seldom far from where it belongs.
+            least, room = np.inf if outside else 0.0, 64 * step
+            while least == np.inf and room < np.inf:
+                room = min(16 * room, limit - total)
+                listed, examined = near_spheres(index, centres, radii, size, room, options, errors)
+                work += examined
+                for place in range(listed):
+                    j = options[place]
+                    allowed = pinned[i] == j or (pinned[i] < 0 and not is_forbidden(forbidden, count, i, j))
+                    if allowed and errors[place] < least:
+                        least, trial[i] = errors[place], j
+                if room == limit - total:
+                    break
+            total += least
+        if total <= limit and total < np.inf:
+            total += mirrored[row] * (1e-10 * total + 1e-11 * step)  # a mirror image loses ties
+            place = len(costs) - 1
+            if total < costs[place]:
+                while place > 0 and costs[place - 1] > total:
+                    costs[place] = costs[place - 1]
+                    for i in range(count):
+                        maps[place, i] = maps[place - 1, i]
+                    place -= 1
+                costs[place] = total
+                for i in range(count):
+                    maps[place, i] = trial[i]
+    return work
