@@ -16,8 +16,7 @@ from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.population import Population
 
 SHARPNESS = 48  # a guided draw follows this power of a pair's promise
-SLACK = 0.1  # and passes over pairs that would forfeit more than this share of their gap
-SEEDP, SEEDD = 2, 16
+SLACK = 0.2  # and passes over pairs that would forfeit more than this share of their gap
 
 
 @dataclass(frozen=True)
@@ -67,42 +66,49 @@ def _turned(matrix: np.ndarray, direction: int) -> np.ndarray:
 
 
 class _OrderSampler(Sampler):
+    """When guided, each half of the population sets out in one direction, so that neither is lost early."""
+
     def __init__(self, order: Order, L: Floats, allowed: Bools, guided: bool) -> None:
         super().__init__(L)
-        self.closed, self.directions = bool(order.closed), np.array(order.directions)
-        self.slack = SLACK if guided else 1.0
+        self.closed, self.directions, self.guided = bool(order.closed), np.array(order.directions), guided
         n, m = L.shape
         self.proposals = np.empty((2, n, 2 * m))  # each row twice over, so that no gap wraps
-        self.first_chances = np.zeros(L.shape) if guided else chances(L, allowed)
+        self.first_chances = []
         for direction in order.directions:
             weights = _turned(L, direction)
             if guided:
                 weights = promise(weights / (L.max() or 1), self.closed)
-                self.first_chances += _turned(_first_chances(weights), direction)
-                weights = np.maximum(weights / (weights.max() or 1), 0.005) ** SHARPNESS
+                self.first_chances.append(chances(_turned(_first_chances(weights), direction), allowed))
+                weights = np.maximum(weights / (weights.max() or 1), 1e-5) ** SHARPNESS
             weights = chances(weights, _turned(allowed, direction))
             self.proposals[direction, :, :m] = self.proposals[direction, :, m:] = weights
-        self.first_chances = chances(self.first_chances, allowed)
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         stops = np.minimum(population.sizes + count, population.gains.shape[1])
-        if not population.sizes.all() and self.first_chances.any():
-            empty = np.flatnonzero(population.sizes == 0)
-            strata = (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)
-            cells = draw(self.first_chances.ravel(), strata)
-            population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
-            population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
-        uniforms = rng.random((len(population), int((stops - population.sizes).max())))
+        if self.guided and not population.sizes.all():
+            self._set_out(population, rng)
+        uniforms = rng.random((len(population), min(count, population.gains.shape[1])))
         arrays = population.pairs, population.gains, population.sizes, population.complete
-        _extend(*arrays, stops, self.L, self.proposals, self.closed, self.directions, self.slack, uniforms)
+        _extend(*arrays, stops, self.L, self.proposals, self.closed, self.directions, self.guided, uniforms)
+
+    def _set_out(self, population: Population, rng: np.random.Generator) -> None:
+        halves = np.arange(len(population)) * len(self.directions) // len(population)
+        for half, weights in enumerate(self.first_chances):
+            empty = np.flatnonzero((population.sizes == 0) & (halves == half))
+            if len(empty) and weights.any():
+                cells = draw(
+                    weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)
+                )
+                population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
+                population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
 
 
 def _first_chances(promises: Floats) -> Floats:
-    """A first pair settles a particle's diagonal, so it is drawn broadly, favouring diagonals strong all along."""
+    """A first pair settles a particle's diagonal, so it is drawn broadly, favouring strong diagonals."""
     n, m = promises.shape
-    diagonals = (np.arange(m) - (np.arange(n) * m // n)[:, None]) % m
-    strengths = np.bincount(diagonals.ravel(), promises.ravel()) / n
-    return np.asarray(promises**SEEDP * (strengths**SEEDD)[diagonals])
+    diagonals = np.arange(m) + (m - np.arange(n) * m // n)[:, None]
+    strengths = np.bincount(diagonals.ravel(), promises.ravel(), 2 * m).reshape(2, m).sum(axis=0) / n
+    return np.asarray(promises * np.tile(strengths**4, 2)[diagonals])
 
 
 @kernel
@@ -189,27 +195,28 @@ def _extend(
     proposals: Floats,
     closed: bool,
     directions: Ints,
-    slack: float,
+    guided: bool,
     uniforms: Floats,
 ) -> None:
     """Draw a gap by its weight and a cell within it, then split the gap there."""
     n, m = L.shape
     partner, gaps, weights = np.empty(n, np.int64), np.empty((2 * n + 4, 5), np.int64), np.empty(2 * n + 4)
     for p in range(len(sizes)):
-        first, count, weighed, spare = sizes[p], 0, 0, slack
-        stale = True
+        first, count, weighed = sizes[p], 0, 0
+        narrow, stale, half = guided, True, p * len(directions) // len(sizes)
         while not complete[p]:
-            size = sizes[p]
+            size, spare = sizes[p], SLACK if narrow else 1.0
             if stale:
-                count, weighed = _find_gaps(pairs[p, :size], n, m, closed, directions, partner, gaps), 0
+                ways = directions[half : half + 1] if narrow and size < 3 else directions
+                count, weighed = _find_gaps(pairs[p, :size], n, m, closed, ways, partner, gaps), 0
             total = 0.0
             for g in range(count):
                 if g >= weighed:
                     weights[g] = _walk(proposals, gaps, g, spare, 1e300)[0]
                 total += weights[g]
             if total == 0:
-                complete[p] = count == 0 or spare == 1  # if only forbidden pairs lie near, look further
-                spare, stale = 1.0, True
+                complete[p] = not narrow or (count == 0 and size >= 3)
+                narrow, stale = False, True  # the guide may have hidden the last pairs that are allowed
                 continue
             if size == stops[p]:
                 break

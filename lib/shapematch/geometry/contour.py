@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, check_count, kernel
-from shapematch.geometry.coordinates import MAX_POINTS, as_coordinates
+from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates
 
 
 class Contour:
@@ -33,7 +33,7 @@ class Contour:
                 "vertex, or use Points for more dimensions."
             )
         points, arc = _distinct_vertices(given, bool(closed))
-        if len(given) > 1 and len(points) == 1:
+        if len(given) > 1 and arc[-1] < 1 / MAX_MAGNITUDE:
             raise ValueError(
                 "This contour has zero length: all its vertices coincide. Check the coordinates."
             )
@@ -82,21 +82,25 @@ class Contour:
 
     def resample(self, n: int) -> "Contour":
         """`n` vertices evenly spaced along the length, keeping the first vertex and the direction."""
-        return self.with_points(self.at(self._even_positions(n)))
+        return self._sampled(self._even_positions(n))
 
-    def standard_positions(self, n: int) -> Floats:
-        """`n` evenly spaced positions whose start and direction depend on the geometry alone.
+    def from_standard(self, fractions: Floats) -> Floats:
+        """Positions, not wrapped, for fractions counted from a start and direction that the geometry fixes.
 
         An outline runs anticlockwise from its vertex farthest from the centroid. A curve starts at its
         farther end.
         """
         start, direction = self._standard_start
-        positions = start + direction * self._even_positions(n)
+        return start + direction * fractions
+
+    def standard_positions(self, n: int) -> Floats:
+        """`n` evenly spaced positions from the standard start."""
+        positions = self.from_standard(self._even_positions(n))
         return positions % 1 if self.closed else positions
 
     def standard(self, n: int) -> "Contour":
         """The contour resampled at `standard_positions`: the same however it was traced or posed."""
-        return self.with_points(self.at(self.standard_positions(n)))
+        return self._sampled(self.standard_positions(n))
 
     def part(self, start: float, stop: float) -> "Contour":
         """The open curve between two positions. On an outline it may run on past the first vertex."""
@@ -113,6 +117,14 @@ class Contour:
         between = self.points[inside[np.argsort(ahead[inside])]]
         points = np.vstack([self.at(start), between, self.at(start + span)])
         return Contour(points, closed=False, name=self.name, y_down=self.y_down)
+
+    def _sampled(self, positions: Floats) -> "Contour":
+        sampled = self.with_points(self.at(positions))
+        if len(sampled) < len(positions):  # two samples met where the contour doubles back on itself
+            return self.with_points(
+                self.at(positions + np.linspace(1e-4, 0, len(positions)) / len(positions))
+            )
+        return sampled
 
     def _even_positions(self, n: int) -> Floats:
         n = check_count("The number of vertices", n, 3 if self.closed else 2, MAX_POINTS)

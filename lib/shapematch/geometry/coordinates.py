@@ -18,6 +18,8 @@ def as_coordinates(xy: ArrayLike) -> Floats:
         if given.ndim and len(given) > MAX_POINTS:
             raise OverflowError
         points = np.array(given, dtype=np.float64, order="C")
+        if isinstance(xy, np.ma.MaskedArray):
+            points[np.ma.getmaskarray(xy)] = np.nan
     except OverflowError:
         raise ValueError(f"A shape holds at most {MAX_POINTS:,} points. Thin it out first.") from None
     except (TypeError, ValueError) as error:

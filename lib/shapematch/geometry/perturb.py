@@ -18,7 +18,7 @@ WOBBLES = 100  # independent displacements along a contour
 def noise(shape: Shape, amount: float, seed: Seed = 0) -> Shape:
     """Gaussian jitter whose standard deviation is `amount` times the shape's root mean square radius.
 
-    A dense contour moves at 100 places and follows smoothly between them, so that its roughness does not
+    A dense contour moves by that much at 100 places and follows smoothly between them, so that its roughness does not
     depend on how finely it was traced.
 
     >>> len(noise(Points([(0, 0), (1, 0), (0, 1)]), 0.05))
@@ -26,9 +26,10 @@ def noise(shape: Shape, amount: float, seed: Seed = 0) -> Shape:
     """
     rng = np.random.default_rng(seed)
     if isinstance(shape, Contour) and len(shape) > WOBBLES:
-        knots = np.linspace(0, 1, WOBBLES, endpoint=False)
-        axes = rng.normal(size=(2, WOBBLES))
-        shifts = np.column_stack([np.interp(shape.positions, knots, axis, period=1) for axis in axes])
+        knots, axes = np.linspace(0, 1, WOBBLES + 1), rng.normal(size=(2, WOBBLES + 1))
+        if shape.closed:
+            axes[:, -1] = axes[:, 0]
+        shifts = np.column_stack([np.interp(shape.positions, knots, axis) for axis in axes])
     else:
         shifts = rng.normal(size=shape.points.shape)
     return shape.with_points(shape.points + amount * spread(shape.points) * shifts)
@@ -40,8 +41,8 @@ def occlude(outline: Contour, share: float, start: float = 0.0) -> Contour:
     >>> occlude(Contour([(0, 0), (2, 0), (2, 2), (0, 2)]), 0.25, start=0.125).points[1].tolist()
     [1.5, 0.5]
     """
-    if not 0 <= share < 1:
-        raise ValueError(f"share is the fraction of the length to hide, from 0 to below 1, not {share}.")
+    if not (0 <= share < 1 and 0 <= start <= (1 if outline.closed else 1 - share)):
+        raise ValueError(f"share={share} from start={start} must be fractions that lie within the length.")
     ahead = (outline.positions - start) % 1 if outline.closed else outline.positions - start
     hidden = (ahead > 0) & (ahead < share)
     first, last = outline.at([start, start + share])

@@ -1,0 +1,77 @@
+"""Run a named method once for each way in which two contours could correspond, and keep the best."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints
+from shapematch.constraints.base import Rule, as_pairs
+from shapematch.features.local import Features, as_features, compare, describe
+from shapematch.geometry.contour import Contour
+from shapematch.matching.settings import Settings
+from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.hungarian import Hungarian
+from shapematch.solvers.particle_filter import ParticleFilter
+
+MatrixSolver = ParticleFilter | DynamicProgramming | Hungarian
+
+MIRROR_MARGIN = 0.85  # a mirror image must cost less than this share of the plain answer
+
+
+@dataclass(frozen=True)
+class Way:
+    """Whether the target is a mirror image, and whether its vertices run against the source's."""
+
+    mirrored: bool
+    backwards: bool
+
+    def view(self, contour: Contour) -> Contour:
+        """The target as the source sees it: unmirrored, and running the same way."""
+        points = contour.points * ((-1, 1) if self.mirrored else 1)
+        return contour.with_points(points[::-1] if self.backwards else points)
+
+    def handicapped(self, cost: float) -> float:
+        """The cost by which ways are ranked, so that the unmirrored one wins a near tie."""
+        return cost / MIRROR_MARGIN + 1e-5 if self.mirrored else cost
+
+
+def ways(closed: bool, reflection: bool) -> list[Way]:
+    """Two anticlockwise outlines run opposite ways exactly when one is mirrored. Curves may do either."""
+    mirrors = (False, True) if reflection else (False,)
+    return [
+        Way(mirrored, backwards)
+        for mirrored in mirrors
+        for backwards in ((mirrored,) if closed else (False, True))
+    ]
+
+
+def local_matrices(
+    source: Contour, target: Contour, features: Features, options: list[Way]
+) -> list[tuple[Floats, Floats]]:
+    """For each way: L, and how alike each two vertices are from 0 to 1. Columns keep the target's order."""
+    chosen = as_features(features)
+    ours = describe(chosen, source)
+    matrices = []
+    for way in options:
+        theirs = [values[::-1] if way.backwards else values for values in describe(chosen, way.view(target))]
+        L, misfit = compare(chosen, ours, theirs)
+        matrices.append((L, np.exp(-misfit / 2)))
+    return matrices
+
+
+def solve(
+    solver: MatrixSolver,
+    L: Floats,
+    constraint: Rule,
+    settings: Settings,
+    runs: int = 1,
+    transpose: bool = False,
+) -> Ints:
+    """One of `runs` runs, which share the particles. With `transpose` it is the target that leads."""
+    if isinstance(solver, ParticleFilter) and runs > 1:
+        solver = replace(solver, particles=-(-solver.particles // runs))
+    pin, forbid = as_pairs(settings.pin, L.shape), as_pairs(settings.forbid, L.shape)
+    if not transpose:
+        return solver.solve(L, constraint, settings.seed, pin=pin, forbid=forbid).pairs
+    pairs = solver.solve(L.T, constraint, settings.seed, pin=pin[:, ::-1], forbid=forbid[:, ::-1]).pairs
+    return np.ascontiguousarray(pairs[np.argsort(pairs[:, 1], kind="stable"), ::-1])
