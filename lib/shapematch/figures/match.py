@@ -1,0 +1,184 @@
+"""The picture of a match: its pairs, its overlay and its local matrix (Figs. 18-22)."""
+
+import textwrap
+from typing import TypeVar
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapematch._numeric import Bools, Floats, Ints
+from shapematch.figures.panels import matrix_panel, shape_panel
+from shapematch.figures.style import (
+    ALONG,
+    SOURCE,
+    TARGET,
+    WRONG,
+    Drawing,
+    Panel,
+    Trace,
+    compose,
+    escape,
+    tint,
+)
+from shapematch.figures.traces import MOST_MARKS, coloured_links, dots, line, links, outline, thinned
+from shapematch.geometry.contour import Contour
+from shapematch.geometry.points import Points
+from shapematch.matching.result import Match
+
+Shape = TypeVar("Shape", bound=Contour | Points)
+
+MOST_PAIRS = 300  # more lines than this hide the shapes
+
+
+def match_figure(match: Match, right: Bools | None = None) -> go.Figure:
+    """Draw a match. Where the truth is known, `right` says of each pair whether it is right.
+
+    >>> import shapematch as sm
+    >>> kite = sm.Contour([(0, 0), (3, 1), (4, 4), (0, 2)])
+    >>> match_figure(sm.match(kite, kite)).data[-3].type
+    'heatmap'
+    """
+    return go.Figure(match_drawing(match, right))
+
+
+def match_drawing(match: Match, right: Bools | None = None) -> Drawing:
+    """`match_figure` as the plain dict that a live view draws."""
+    pairs = pairs_panel(match.source, match.target, match.pairs, right, match=match)
+    if match.L is None:
+        return compose([pairs, overlay_panel(match, width=1.2)], height=350, headline=verdict(match))
+    matrix = matrix_panel("Local matrix L", match.L, match.pairs, "dark: alike; dots: the pairs", right=right)
+    return compose([pairs, [overlay_panel(match, width=0.8), matrix]], height=480, headline=verdict(match))
+
+
+def verdict(match: Match) -> str:
+    """One line on what ran and how it went, or why it found nothing."""
+    if match.found is False:
+        reason = "<br>".join(map(escape, textwrap.wrap(f"{match.reason} The best guess is shown.", 84)))
+        return f'<span style="color:{WRONG}"><b>No match found.</b></span> {reason}'
+    facts = [f"<b>{len(match.pairs):,} pairs</b> by {escape(match.method)}", f"distance {match.distance:.3f}"]
+    facts += ["mirrored"] * match.mirrored + ["optimality not proved"] * (match.proved is False)
+    return "  ·  ".join(facts)
+
+
+def pairs_panel(
+    source: Contour | Points,
+    target: Contour | Points,
+    pairs: Ints,
+    right: Bools | None = None,
+    *,
+    match: Match | None = None,
+    title: str = "Pairs",
+    caption: str | None = None,
+    over: tuple[Trace, ...] = (),
+    width: float = 2.0,
+) -> Panel:
+    """Both shapes `side_by_side`, with a line for each pair, coloured along the source.
+
+    The dots at the ends of the pairs are named "pairs", and their customdata is the row of `pairs`. A `match`
+    adds its stretches and confidence.
+    """
+    left, beside = side_by_side(source, target)
+    stretches = (match.source_stretch, match.target_stretch) if match else (None, None)
+    wrong = np.zeros(len(pairs), dtype=bool) if right is None else ~np.asarray(right, dtype=bool)
+    shown = thinned(len(pairs), MOST_PAIRS)
+    i, j = pairs[shown].T
+    starts, ends, along, bad = left.points[i], beside.points[j], _along(left)[i], wrong[shown]
+    both = np.vstack([starts, ends])
+    hover = [
+        f"{_label(source, a, 'source')} ↔ {_label(target, b, 'target')}" for a, b in zip(i, j, strict=True)
+    ]
+    if match:
+        hover = [
+            f"{text}<br>confidence {c:.2f}" for text, c in zip(hover, match.confidence[shown], strict=True)
+        ]
+    size = 8 if len(shown) <= 60 else 6 if len(shown) <= 150 else 4
+    ends_of_pairs: Trace = {"hover": hover * 2, "name": "pairs", "customdata": np.tile(shown, 2)}
+    traces = [
+        *coloured_links(starts[~bad], ends[~bad], along[~bad], 0.55 if len(shown) <= 60 else 0.3),
+        links(starts[bad], ends[bad], tint(WRONG, 0.55)),
+        *shape_traces(left, SOURCE, stretches[0]),
+        *shape_traces(beside, TARGET, stretches[1]),
+        dots(both, np.tile(along, 2), size, scale=(*ALONG, ALONG[0]), **ends_of_pairs),
+        dots(both[np.tile(bad, 2)], WRONG, size + 1, symbol="x"),
+    ]
+    if caption is None:
+        caption = f"{_name(source, 'source', SOURCE)} → {_name(target, 'target', TARGET)}"
+        if right is not None:
+            caption += f"  ·  {len(pairs) - wrong.sum()} of {len(pairs)} right"
+            caption += f', <span style="color:{WRONG}">✕ wrong</span>' * bool(wrong.any())
+        if len(shown) < len(pairs):
+            caption += f"  ·  {len(shown)} drawn"
+    return shape_panel(title, [*traces, *over], caption, width=width)
+
+
+def overlay_panel(match: Match, title: str = "Overlay", width: float = 1.1) -> Panel:
+    """The source, moved by the match's transform, on the target. A huge field is cut to the surroundings."""
+    source, target = match.source, match.target
+    moved = match.transform(source.path if isinstance(source, Contour) else source.points)
+    caption = f"after the {match.settings.model} fit"
+    if isinstance(target, Points) and len(target) > MOST_MARKS:
+        centre = moved.mean(axis=0)
+        near = np.abs(target.points - centre).max(axis=1) <= 1.5 * np.abs(moved - centre).max()
+        if near.any() and not near.all():
+            target, caption = Points(target.points[near]), f"{caption}, close up"
+    moved = moved[thinned(len(moved))]
+    if isinstance(source, Contour):
+        fill = {"fill": "toself" if source.closed else "none", "fillcolor": tint(SOURCE, 0.1)}
+        on_top = line(moved, SOURCE, 2 if source.closed else 3, **fill)
+    else:
+        on_top = dots(moved, SOURCE, 1.8 * _dot_size(len(moved)), symbol="circle-open")
+    traces = [*shape_traces(target, TARGET, match.target_stretch), on_top]
+    return shape_panel(title, traces, caption, y_down=match.target.y_down, width=width)
+
+
+def shape_traces(
+    shape: Contour | Points, colour: str, stretch: tuple[float, float] | None = None
+) -> list[Trace]:
+    """A shape of either kind. The `stretch` of a contour is drawn boldly."""
+    if isinstance(shape, Points):
+        # Rows are often sorted, and an even stride through a grid would draw stripes.
+        rows = np.sort(
+            np.random.default_rng(0).choice(len(shape), min(len(shape), MOST_MARKS), replace=False)
+        )
+        return [dots(shape.points[rows], tint(colour, 0.75), _dot_size(len(rows)))]
+    if stretch is None or stretch[0] == stretch[1]:
+        return [outline(shape, colour)]
+    return [outline(shape, colour, 1), outline(shape.part(*stretch), colour, 4)]
+
+
+def upright(shape: Shape, x: float = 0.0) -> Shape:
+    """The shape the right way up, in a box of side 1 centred on (x, 0)."""
+    low, high = shape.points.min(axis=0), shape.points.max(axis=0)
+    points = (shape.points - (low + high) / 2) / ((high - low).max() or 1)
+    points[:, 1] *= -1 if shape.y_down else 1
+    points[:, 0] += x
+    return shape.with_points(points)  # type: ignore[return-value]
+
+
+def side_by_side(
+    source: Contour | Points, target: Contour | Points
+) -> tuple[Contour | Points, Contour | Points]:
+    """Where `pairs_panel` puts the two shapes."""
+    left, right = upright(source), upright(target)
+    return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min())
+
+
+def _along(shape: Contour | Points) -> Floats:
+    """A number from 0 to 1 for each row: its position on a contour, or its bearing from the middle."""
+    if isinstance(shape, Contour):
+        return shape.positions if shape.closed else shape.positions * (1 - 1 / len(ALONG))
+    return np.asarray(np.arctan2(shape.points[:, 1], shape.points[:, 0]) / (2 * np.pi) % 1)
+
+
+def _dot_size(count: int) -> float:
+    return 7 if count <= 60 else 5 if count <= 400 else 3
+
+
+def _label(shape: Contour | Points, row: int, side: str) -> str:
+    ids = shape.ids if isinstance(shape, Points) else None
+    return f"{side} {row}" if ids is None else f"{side} {row} ({escape(ids[row])})"
+
+
+def _name(shape: Contour | Points, otherwise: str, colour: str) -> str:
+    name = str(shape.name or otherwise)
+    return f'<span style="color:{colour}">●</span> {escape(name if len(name) <= 24 else name[:23] + "…")}'

@@ -1,0 +1,82 @@
+"""Every live view, found by looking through shapematch.widgets, is put through the same paces."""
+
+import importlib
+import inspect
+import pkgutil
+
+import ipywidgets as w
+import numpy as np
+import pytest
+
+import shapematch as sm
+from shapematch.widgets.view import LongView, View
+
+
+def every_view():
+    for found in pkgutil.walk_packages(sm.widgets.__path__, "shapematch.widgets."):
+        for name, item in inspect.getmembers(importlib.import_module(found.name), inspect.isclass):
+            public = item.__module__ == found.name and not name.startswith("_")
+            if public and issubclass(item, View) and item.draw is not View.draw:
+                yield item
+
+
+def ends(control):
+    """Both ends of a control's range. Text boxes, uploads and the like have none."""
+    if isinstance(control, w.SelectMultiple):
+        return []
+    if hasattr(control, "options"):
+        return [("index", 0), ("index", len(control.options) - 1)] if control.options else []
+    if isinstance(control, w.IntRangeSlider | w.FloatRangeSlider):
+        low, high, step = control.min, control.max, control.step
+        return [("value", (low, low + step)), ("value", (low, high))]
+    if hasattr(control, "max"):
+        return [("value", control.min), ("value", control.max)]
+    return [("value", False), ("value", True)] if isinstance(getattr(control, "value", None), bool) else []
+
+
+def numbers(view):
+    """Every coordinate in the figure. NaN only separates lines."""
+    arrays = [np.ravel(trace[axis]) for trace in view.figure.data for axis in "xyz" if has(trace, axis)]
+    values = np.concatenate([[], *(array for array in arrays if array.dtype.kind in "iuf")])
+    return values[~np.isnan(values)]
+
+
+def has(trace, axis):
+    return axis in trace and trace[axis] is not None
+
+
+def state(view):
+    return view.figure.to_json(validate=False), view.note, view.code()
+
+
+@pytest.fixture(params=every_view(), ids=lambda kind: kind.__name__)
+def view(request):
+    return request.param()
+
+
+def test_every_control_reaches_both_ends_and_changes_what_is_shown(view):
+    for name, control in view.controls.items():
+        assert control.description or isinstance(control, w.Box | w.Play), f"{name} has no label"
+        if getattr(control, "disabled", False) or len(set(ends(control))) < 2:
+            continue
+        start, seen = control.value, []
+        for trait, end in ends(control):
+            # Set through the control, as the browser does, so that a missing observer is noticed.
+            setattr(control, trait, end)
+            seen.append(state(view))
+            values = numbers(view)
+            assert np.isfinite(values).all(), f"{name} at {control.value}"
+            assert isinstance(view, LongView) or np.ptp(values) > 0, (
+                f"{name} at {control.value} draws nothing"
+            )
+        assert seen[0] != seen[1], f"{name} is enabled but changes nothing"
+        control.value = start
+
+
+def test_the_python_that_it_shows_runs_and_its_text_is_fixed(view):
+    if not isinstance(view, LongView):
+        exec(view.code(), {"sm": sm})
+    compile(view.code(), "code", "exec")
+    twin = type(view)()
+    assert repr(twin) == repr(view) and state(twin) == state(view)
+    assert not set(map(id, twin.controls.values())) & set(map(id, view.controls.values()))
