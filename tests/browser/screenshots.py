@@ -1,0 +1,37 @@
+"""Picture the first live view of each notebook: python -m tests.browser.screenshots [PREFIX ...]"""
+
+import argparse
+import io
+
+from PIL import Image
+
+from .lab import NOTEBOOKS, jupyter_lab
+
+README_PICTURE = NOTEBOOKS.parent / "docs" / "images" / "workbench.png"
+
+
+def save(view, path):
+    """A palette keeps the file small."""
+    view.page.mouse.move(0, 0)
+    picture = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
+    picture.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+    print(path)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefixes", nargs="*", metavar="PREFIX", help="such as 03; default: every notebook")
+    prefixes = tuple(parser.parse_args().prefixes) or ("",)
+    paths = [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if path.name.startswith(prefixes)]
+    if not paths:
+        parser.error(f"no notebook in {NOTEBOOKS} starts with {' or '.join(prefixes)}")
+    with jupyter_lab(height=1300) as lab:
+        for path in paths:
+            view = lab.run(path.name)[0]
+            save(view, NOTEBOOKS / "images" / f"{path.stem}.png")
+            if path.name.startswith("01"):
+                save(view, README_PICTURE)
+
+
+if __name__ == "__main__":
+    main()
