@@ -1,0 +1,33 @@
+"""How sure each pair of two contours is: do its surroundings fit better there than anywhere else?"""
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints
+from shapematch.constraints.look_ahead import promise
+from shapematch.matching.hypotheses import Way
+
+GRID = 100  # larger matrices are thinned to about this many rows and columns
+TOLERANCE = 0.02  # a partner within this share of the length counts as right
+DOUBT = 8  # how fast a place loses credit as its misfit grows beyond the best one's
+
+
+def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, closed: bool) -> Floats:
+    """The share of each source vertex's credit, over every way and target vertex, that lies near its partner.
+
+    `likeness` holds, for each way, how alike each two vertices are from 0 to 1.
+    """
+    row_step, column_step = (max(size // GRID, 1) for size in likeness[chosen].shape)
+    rows = pairs[:, 0] // row_step
+    ideal = promise(np.ones(likeness[chosen][::row_step, ::column_step].shape), closed)
+    misfits = {}
+    for way, matrix in likeness.items():
+        order = -1 if way.backwards else 1
+        fits = promise(matrix[::row_step, ::column_step][:, ::order].astype(np.float64), closed) / ideal
+        misfits[way] = 1.002 - fits[rows, ::order]
+    least = np.min([misfit.min(axis=1) for misfit in misfits.values()], axis=0)[:, None]
+    credits = {way: (least / misfit) ** DOUBT for way, misfit in misfits.items()}
+
+    m = ideal.shape[1]
+    apart = np.abs(np.arange(m) - pairs[:, [1]] / column_step)
+    near = (np.minimum(apart, m - apart) if closed else apart) <= max(TOLERANCE * m, 1)
+    return np.asarray((credits[chosen] * near).sum(axis=1) / sum(c.sum(axis=1) for c in credits.values()))
