@@ -1,0 +1,65 @@
+"""Contours in the form that partial matching searches: smoothed, evenly spaced complex points."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from shapematch._numeric import Floats
+from shapematch.features.base import complex_points
+from shapematch.geometry.contour import Contour
+
+DENSE = 1024  # points at which a contour is read, before smoothing
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A contour with its jitter smoothed away, since jitter adds length unevenly and would upset the spacing.
+
+    A track has length 1, and starts and runs as `Contour.standard` does, however the contour was traced.
+    """
+
+    contour: Contour
+    #: Evenly spaced complex points. A closed track ends with its first point again.
+    points: Floats
+    #: The position of each point on the track, and (not wrapped) on the contour.
+    knots: Floats
+    positions: Floats
+    #: The track's length in the contour's units.
+    length: float
+
+    @classmethod
+    def of(cls, contour: Contour, count: int, blur: float) -> "Track":
+        """`count` points, after smoothing with a Gaussian of `blur` times the length."""
+        start, second = contour.standard_positions(4)[:2]
+        dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, DENSE + 1)
+        z = complex_points(contour.at(dense))
+        z = z - z[0]
+        bell = _bell(blur)
+        pad = len(bell) // 2
+        if contour.closed:
+            before, after = z[-pad - 1 : -1], z[1 : pad + 1]
+        else:  # carried on straight, so that the ends stay where they are
+            before, after = -z[pad:0:-1], 2 * z[-1] - z[-2 : -pad - 2 : -1]
+        z = np.convolve(np.concatenate([before, z, after]), bell, "valid")
+        walked = np.append(0.0, np.abs(np.diff(z)).cumsum())
+        length, knots = float(walked[-1]) or contour.length, np.linspace(0, 1, count)
+        points, positions = np.interp(knots * length, walked, z), np.interp(knots * length, walked, dense)
+        return cls(contour, points / length, knots, positions, length)
+
+    def at(self, along: Floats) -> Floats:
+        """The track's points at these positions."""
+        return np.interp(along % 1 if self.contour.closed else along, self.knots, self.points)
+
+    def on_contour(self, along: Floats) -> Floats:
+        """Positions on the track as positions on the contour. Neither is wrapped."""
+        laps = np.floor(along) if self.contour.closed else 0
+        way = 1 if self.positions[-1] > self.positions[0] else -1
+        return np.asarray(np.interp(along - laps, self.knots, self.positions) + way * laps)
+
+
+@cache
+def _bell(blur: float) -> Floats:
+    reach = int(np.ceil(2.5 * blur * DENSE))
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (blur * DENSE)) ** 2)
+    return np.asarray(bell / bell.sum())

@@ -1,0 +1,160 @@
+"""Let a roughly placed part settle on a contour: its pose, and the position of each of its points, at once.
+
+With e the gap from each point of the part to its partner, the energy is mean |e|^2 + give^2 mean |de/ds|^2,
+where s runs from 0 to 1 along the part. With `give` near 0 the part is rigid. With more, a limb that has swung
+costs little as long as it keeps its form. Gaps are measured in the part's frame, so that shrinking onto a speck
+gains nothing.
+"""
+
+import numpy as np
+
+from shapematch._numeric import Floats, kernel
+
+DAMPING = 1e-3  # keeps a featureless part, which fits equally well all along, where it was put
+LONGEST_STEP = 0.04  # of the window's length
+
+
+@kernel
+def settle(
+    part: Floats, path: Floats, knots: Floats, closed: bool, along: Floats, give: float, steps: int
+) -> tuple[float, Floats]:
+    """Improve `along` in place by Gauss-Newton steps. Return the energy's root and the partners in the part's frame.
+
+    Args:
+        part: evenly spaced complex points.
+        path: the contour's complex vertices, the first again at the end if `closed`.
+        knots: the position of each of those, from 0 to 1.
+        along: the position of each point's partner, rising or falling, and not wrapped.
+    """
+    k = len(part)
+    stiffness = (give * (k - 1)) ** 2
+    # The columns: how the gaps change with the four numbers of the pose, then the gaps themselves.
+    columns, weighted = np.empty((5, k), np.complex128), np.empty((5, k), np.complex128)
+    tangents, partners = np.empty(k, np.complex128), np.empty(k, np.complex128)
+    best, trial, move, least = along, along.copy(), np.zeros(k), np.inf
+    for step in range(steps + 1):
+        reach = 0.5 * (trial[-1] - trial[0]) / (k - 1)
+        for i in range(k):
+            columns[0, i] = _at(path, knots, closed, trial[i])
+        turn = _fit_pose(part, columns, weighted, stiffness)
+        energy = _inner(columns[4], weighted[4]) / k
+        if energy < least:
+            settled, least = energy > least * (1 - 1e-3), energy
+            for i in range(k):
+                best[i], partners[i] = trial[i], part[i] + columns[4, i]
+            if settled or step == steps:
+                break
+            for i in range(k):
+                chord = _at(path, knots, closed, best[i] + reach) - _at(path, knots, closed, best[i] - reach)
+                tangents[i] = turn * chord / (2 * reach)
+            _newton_step(columns, weighted, tangents, stiffness, move)
+            longest = 1e-300
+            for i in range(k):
+                longest = max(longest, abs(move[i]))
+            fraction = min(1.0, LONGEST_STEP * abs(best[-1] - best[0]) / longest)
+        else:
+            fraction /= 3
+        _advance(best, move, fraction, closed, trial)
+    return np.sqrt(max(least, 0.0)), partners
+
+
+@kernel
+def _at(path: Floats, knots: Floats, closed: bool, position: float) -> complex:
+    position = position - np.floor(position) if closed else min(max(position, 0.0), 1.0)
+    low, high = 0, len(knots) - 1
+    guess = min(int(position * high), high - 1)  # right at once if the knots are evenly spaced
+    if knots[guess] <= position <= knots[guess + 1]:
+        low, high = guess, guess + 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if knots[middle] <= position else (low, middle)
+    return complex(
+        path[low] + (position - knots[low]) / (knots[high] - knots[low]) * (path[high] - path[low])
+    )
+
+
+@kernel
+def _inner(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i].real * b[i].real + a[i].imag * b[i].imag
+    return total
+
+
+@kernel
+def _weigh(values: Floats, stiffness: float, weighted: Floats) -> None:
+    """Multiply by the energy's tridiagonal matrix."""
+    last = len(values) - 1
+    for i in range(last + 1):
+        weighted[i] = values[i] + stiffness * (
+            2 * values[i] - values[max(i - 1, 0)] - values[min(i + 1, last)]
+        )
+
+
+@kernel
+def _fit_pose(part: Floats, columns: Floats, weighted: Floats, stiffness: float) -> complex:
+    """From the partners in the first column, fill all five. Return the factor that turns and scales them."""
+    k = len(part)
+    centre = part_centre = 0j
+    for i in range(k):
+        centre, part_centre = centre + columns[0, i] / k, part_centre + part[i] / k
+    for i in range(k):
+        columns[0, i] -= centre
+    _weigh(columns[0], stiffness, weighted[0])
+    for i in range(k):
+        columns[1, i], weighted[1, i] = 1j * columns[0, i], 1j * weighted[0, i]
+        columns[2, i], weighted[2, i], columns[3, i], weighted[3, i] = 1, 1, 1j, 1j
+    size = _inner(columns[0], weighted[0]) + 1e-300
+    turn = complex(_inner(part, weighted[0]) / size, _inner(part, weighted[1]) / size)
+    for i in range(k):
+        columns[4, i] = turn * columns[0, i] + part_centre - part[i]
+    _weigh(columns[4], stiffness, weighted[4])
+    return turn
+
+
+@kernel
+def _newton_step(columns: Floats, weighted: Floats, tangents: Floats, stiffness: float, move: Floats) -> None:
+    """Solve the normal equations: tridiagonal in the positions, with a border of four for the pose."""
+    k = len(tangents)
+    border, pivots, factors, corner = np.empty((k, 5)), np.empty(k), np.zeros(k + 1), np.empty((4, 5))
+    damping = DAMPING * _inner(tangents, tangents) / k + 1e-300
+    for a in range(4):
+        for b in range(5):
+            corner[a, b] = _inner(columns[a], weighted[b])
+    for i in range(k):
+        back = tangents[i].conjugate()
+        pivots[i] = (1 + stiffness * ((i > 0) + (i < k - 1))) * (back * tangents[i]).real + damping
+        for a in range(5):
+            border[i, a] = (back * weighted[a, i]).real
+        if i:
+            link = -stiffness * (back * tangents[i - 1]).real
+            factors[i] = link / pivots[i - 1]
+            pivots[i] -= factors[i] * link
+            for a in range(5):
+                border[i, a] -= factors[i] * border[i - 1, a]
+        for a in range(4):
+            for b in range(5):
+                corner[a, b] -= border[i, a] / pivots[i] * border[i, b]
+    for a in range(4):
+        for other in range(4):
+            factor = corner[other, a] / corner[a, a] if other != a and corner[a, a] > 0 else 0.0
+            for b in range(5):
+                corner[other, b] -= factor * corner[a, b]
+    following = 0.0
+    for i in range(k - 1, -1, -1):
+        pull = -border[i, 4]
+        for a in range(4):
+            pull += border[i, a] * corner[a, 4] / corner[a, a] if corner[a, a] > 0 else 0.0
+        move[i] = following = pull / pivots[i] - factors[i + 1] * following
+
+
+@kernel
+def _advance(along: Floats, move: Floats, fraction: float, closed: bool, moved: Floats) -> None:
+    """Take the step, keeping the positions in order, on the contour and within one lap."""
+    way = 1.0 if along[-1] > along[0] else -1.0
+    for i in range(len(along)):
+        moved[i] = along[i] + fraction * move[i]
+        if i:
+            moved[i] = way * min(max(way * moved[i], way * moved[i - 1]), way * moved[0] + 1)
+        if not closed:
+            moved[i] = min(max(moved[i], 0.0), 1.0)
