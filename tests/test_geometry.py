@@ -151,7 +151,7 @@ class TestBothKinds:
         (lambda: Contour(SQUARE, closed=False).part(0.8, 0.2), "closed outline"),
         (lambda: Contour(SQUARE).locate([(1, 2, 3)]), r"shape \(k, 2\)"),
         (lambda: Points(SQUARE, ids="ab"), "one id a point"),
-        (lambda: perturb.occlude(Contour(SQUARE), 1), "fraction of the length"),
+        (lambda: perturb.occlude(Contour(SQUARE), 1), "within the length"),
     ],
 )
 def test_bad_requests_say_what_to_do(call, advice):
