@@ -49,6 +49,17 @@ def state(view):
     return view.figure.to_json(validate=False), view.note, view.code()
 
 
+class StandIns(dict):
+    def __missing__(self, name):
+        return sm.datasets.shape("bat", len(name))
+
+
+@pytest.fixture(autouse=True)
+def no_download(monkeypatch):
+    """Built-in shapes take the place of MPEG-7."""
+    monkeypatch.setattr(sm.datasets, "mpeg7", lambda: StandIns(sm.datasets.shapes(per_class=2)))
+
+
 @pytest.fixture(params=every_view(), ids=lambda kind: kind.__name__)
 def view(request):
     return request.param()

@@ -47,7 +47,7 @@ def match_drawing(match: Match, right: Bools | None = None) -> Drawing:
     if match.L is None:
         return compose([pairs, overlay_panel(match, width=1.2)], height=350, headline=verdict(match))
     matrix = matrix_panel("Local matrix L", match.L, match.pairs, "dark: alike; dots: the pairs", right=right)
-    return compose([pairs, [overlay_panel(match, width=0.8), matrix]], height=480, headline=verdict(match))
+    return compose([pairs, [overlay_panel(match, width=0.8), matrix]], height=450, headline=verdict(match))
 
 
 def verdict(match: Match) -> str:
@@ -95,11 +95,11 @@ def pairs_panel(
     ends_of_pairs: Trace = {"hover": hover * 2, "name": "pairs", "customdata": np.tile(shown, 2)}
     traces = [
         *coloured_links(starts[~bad], ends[~bad], along[~bad], 0.55 if len(shown) <= 60 else 0.3),
-        links(starts[bad], ends[bad], tint(WRONG, 0.55)),
+        links(starts[bad], ends[bad], tint(WRONG, 0.45)),
         *shape_traces(left, SOURCE, stretches[0]),
         *shape_traces(beside, TARGET, stretches[1]),
         dots(both, np.tile(along, 2), size, scale=(*ALONG, ALONG[0]), **ends_of_pairs),
-        dots(both[np.tile(bad, 2)], WRONG, size + 1, symbol="x"),
+        dots(ends[bad], WRONG, size + 1, symbol="x"),
     ]
     if caption is None:
         caption = f"{_name(source, 'source', SOURCE)} → {_name(target, 'target', TARGET)}"

@@ -26,7 +26,7 @@ def matrix_panel(
     *,
     right: Bools | None = None,
     gamma: float = 0.5,
-    axes: tuple[str, str] = ("source vertex i", "target vertex j"),
+    axes: tuple[str, str] | None = ("source vertex i", "target vertex j"),
     over: Sequence[Trace] = (),
     width: float = 1.0,
 ) -> Panel:
@@ -35,12 +35,14 @@ def matrix_panel(
     traces = [heat_map(matrix, gamma)]
     if pairs is not None:
         right = np.ones(len(pairs), dtype=bool) if right is None else right
-        size = float(np.clip(300 / max(rows, columns), 3.5, 12))
+        size = float(np.clip(190 / max(rows, columns), 3, 10))
         for chosen, colour, symbol in ((pairs[right], TARGET, "circle"), (pairs[~right], WRONG, "x")):
             traces.append(dots(chosen[thinned(len(chosen)), ::-1], colour, size, symbol=symbol))
-    frame = {"constrain": "domain", "showgrid": False, "showline": True, "mirror": True}
-    xaxis = {"title": {"text": axes[1]}, "range": [-0.5, columns - 0.5], "constraintoward": "left", **frame}
-    yaxis = {"title": {"text": axes[0]}, "range": [rows - 0.5, -0.5], "constraintoward": "top", **frame}
+    frame: dict[str, Any] = {"constrain": "domain", "showgrid": False, "showline": True, "mirror": True}
+    frame |= {} if axes else {"showticklabels": False, "ticks": ""}
+    down, across = axes or ("", "")
+    xaxis = {"title": {"text": across}, "range": [-0.5, columns - 0.5], "constraintoward": "left", **frame}
+    yaxis = {"title": {"text": down}, "range": [rows - 0.5, -0.5], "constraintoward": "top", **frame}
     # The panel is square whatever the matrix, so that a part against a whole is no sliver.
     square = {"scaleanchor": "x", "scaleratio": columns / rows}
     return Panel(title, [*traces, *over], caption, xaxis, yaxis | square, width)

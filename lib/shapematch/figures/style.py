@@ -61,7 +61,7 @@ class Panel:
 
     @property
     def labelled(self) -> bool:
-        return bool(self.xaxis.get("visible", True))
+        return bool(self.xaxis.get("visible", True) and self.xaxis.get("showticklabels", True))
 
 
 def escape(text: object) -> str:

@@ -15,6 +15,7 @@ _STYLE = """<style>
 .shapematch-view .widget-readout { min-width: 40px; box-shadow: none; }
 .shapematch-view .widget-inline-hbox:has(:disabled, [disabled]) { opacity: 0.4; }
 .shapematch-view .widget-hslider .slider-container { margin: 0 6px; }
+.shapematch-view .widget-checkbox { min-width: 0; }
 .shapematch-view .widget-html-content { line-height: 1.5; }
 .shapematch-view .jupyter-widget-Collapse-header { background: none; border: none; padding: 2px 8px; }
 .shapematch-view .jupyter-widget-Collapse-contents { border: none; padding: 2px 24px; }
@@ -48,8 +49,10 @@ class View(w.VBox):  # type: ignore[misc]
         self._holding = False
         self._message, self._code = w.HTML(layout={"margin": "0 12px"}), w.HTML()
         self._frame = w.VBox([self.figure], layout={"overflow": "hidden"})
-        columns = {"grid_template_columns": "repeat(auto-fill, minmax(265px, 1fr))", "grid_gap": "0 2px"}
-        self._grid = w.GridBox(list(controls.values()), layout=columns | {"overflow": "hidden"})
+        columns = {"grid_template_columns": "repeat(auto-fill, minmax(260px, 1fr))", "grid_gap": "0 2px"}
+        self._grid = w.GridBox(
+            list(controls.values()), layout=columns | {"overflow": "hidden", "padding": "4px 10px 0 0"}
+        )
         python = w.Accordion([self._code], titles=["The same in Python"])
         style = w.HTML(_STYLE, layout={"display": "none"})
         super().__init__(

@@ -1,0 +1,128 @@
+"""Live views of the filter under a constraint, beside the exact solvers (sections 7.1-7.3 and 8.1)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from shapematch.constraints import OneToOne, Order, Unconstrained
+from shapematch.constraints.base import Rule, as_constraint
+from shapematch.experiments.particle_counts import FILTERS, particle_counts
+from shapematch.experiments.problem import Problem
+from shapematch.figures.curves import measured_curves
+from shapematch.figures.match import pairs_panel
+from shapematch.figures.panels import chart_panel, matrix_panel
+from shapematch.figures.style import Drawing, Panel, compose
+from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.grouping import Grouping
+from shapematch.solvers.hungarian import Hungarian
+from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.widgets.choices import problem_code, shape_controls
+from shapematch.widgets.controls import choice, seed_slider, slider
+from shapematch.widgets.view import LongView, View
+
+_BUILT_IN = {"none": Unconstrained(), "one to one": OneToOne(), "order": Order()}
+
+
+class ConstraintBench(View):
+    """The filter under a constraint, above the exact solver. A constraint of `yours` is set against order.
+
+    >>> bench = ConstraintBench().set(constraint="one to one")
+    >>> bench.found.weight <= bench.exact.weight + 1e-12
+    True
+    """
+
+    SAMPLES = 40
+
+    def __init__(self, yours: Rule | None = None, kind: str = "hand", pose: int = 2) -> None:
+        self._constraints = {**_BUILT_IN, **({} if yours is None else {"yours": as_constraint(yours)})}
+        super().__init__(
+            **shape_controls(kind, pose),
+            constraint=choice(
+                "Constraint", list(self._constraints), "one to one" if yours is None else "yours"
+            ),
+            particles=slider("Particles", 12, 1, 60),
+            seed=seed_slider(),
+            held=slider("GC after", 5, 0, 20, hint="Show GC once a particle holds this many of the pairs"),
+        )
+
+    def draw(self) -> Drawing:
+        v = self.values
+        problem = Problem.of(v.kind, v.pose, self.SAMPLES)
+        constraint = self._constraints[v.constraint]
+        self.found = ParticleFilter(v.particles).solve(problem.L, constraint, v.seed)
+        if v.constraint == "none":
+            heaviest = np.argsort(-problem.L, axis=None, kind="stable")[: len(self.found)]
+            name, self.exact = (
+                "Sorting L",
+                Grouping.of(np.transpose(divmod(heaviest, self.SAMPLES)), problem.L),
+            )
+        elif v.constraint == "one to one":
+            name, self.exact = "Hungarian", Hungarian().solve(problem.L)
+        else:
+            name, self.exact = "Dynamic programming, under order", DynamicProgramming().solve(problem.L)
+        held = np.random.default_rng(v.seed).permutation(self.found.pairs)[: v.held]
+        GC = matrix_panel(
+            "GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None
+        )
+        difference = matrix_panel("Difference", problem.L, self._disputed(), "pairs of one only", axes=None)
+        above = [*_panels("Particle filter", problem, self.found), GC]
+        return compose(above, [*_panels(name, problem, self.exact), difference], height=245)
+
+    def code(self) -> str:
+        v = self.values
+        rule = "yours" if v.constraint == "yours" else f"sm.constraints.{_BUILT_IN[v.constraint]}"
+        solve = f"g = sm.ParticleFilter({v.particles}).solve(L, {rule}, seed={v.seed})"
+        return problem_code(v.kind, v.pose, self.SAMPLES) + solve
+
+    def _disputed(self) -> Any:
+        ours, theirs = ({(i, j) for i, j in g.pairs.tolist()} for g in (self.found, self.exact))
+        return np.array(sorted(ours ^ theirs), dtype=np.int64).reshape(-1, 2)
+
+
+def _panels(title: str, problem: Problem, grouping: Grouping) -> list[Panel]:
+    right = problem.right(grouping.pairs)
+    caption = f"score {grouping.weight:.3f}  ·  {right.sum()} of {len(right)} right"
+    return [
+        pairs_panel(problem.source, problem.target, grouping.pairs, right, title=title, caption=caption),
+        matrix_panel("L", problem.L, grouping.pairs, "with the pairs", right=right, axes=None),
+    ]
+
+
+class ParticleCurves(LongView):
+    """Fig. 17: what more particles buy, with and without recede.
+
+    >>> ParticleCurves().results
+    []
+    """
+
+    def __init__(self) -> None:
+        sizes = {"quick": ((1, 5, 20, 60, 160), 16), "full": ((1, 2, 5, 10, 20, 40, 60, 100, 160), 80)}
+        super().__init__(
+            pose=choice("Against", {"itself": 0, "another pose": 2}),
+            size=choice("Size", sizes, hint="16 or 80 trials a point"),
+            seed=seed_slider(),
+        )
+
+    def work(self) -> Iterator[tuple[float, Any]]:
+        v = self.values
+        counts, trials = v.size
+        for done, result in enumerate(particle_counts(counts, trials, v.pose, v.seed), 1):
+            yield done / (len(counts) * len(FILTERS)), result
+
+    def draw(self) -> Drawing:
+        scores = measured_curves([result[0] for result in self.results], FILTERS)
+        distances = measured_curves([result[1] for result in self.results], FILTERS, legend=False)
+        caption = (
+            f"mean of {self.values.size[1]} trials, with its 95% interval" if self.results else "press Run"
+        )
+        xaxis = {"type": "log", "range": [-0.08, 2.3], "tickvals": [1, 2, 5, 10, 20, 60, 160]}
+        both: dict[str, Any] = {"x": "particles", "xaxis": xaxis, "yaxis": {"range": [-0.03, 1.05]}}
+        left = chart_panel("Score", scores, caption, y="share of the optimum", **both)
+        right = chart_panel("Procrustes distance", distances, "0: a perfect overlay", y="radii", **both)
+        return compose([left, right], height=340)
+
+    def code(self) -> str:
+        v = self.values
+        call = f"list(particle_counts({v.size[0]}, trials={v.size[1]}, pose={v.pose}, seed={v.seed}))"
+        return f"from shapematch.experiments.particle_counts import particle_counts\n\n{call}"

@@ -1,0 +1,95 @@
+"""Live views of the paper's hard cases (sections 8.2, 8.3 and 8.7)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from shapematch.experiments.hard_cases import CASES, DAMAGE, METHODS, damage_curves, hard_case
+from shapematch.experiments.truth import right_pairs
+from shapematch.figures.curves import measured_curves
+from shapematch.figures.match import match_drawing
+from shapematch.figures.panels import chart_panel
+from shapematch.figures.style import Drawing, compose
+from shapematch.matching.dispatch import match
+from shapematch.widgets.choices import FILTERS, feature_menu, method_menu, outline_method
+from shapematch.widgets.controls import choice, ladder, seed_slider, slider, switch
+from shapematch.widgets.view import LongView, View
+
+
+class HardCases(View):
+    """Figs. 18-22 and 28-30, on built-in shapes or on the paper's own.
+
+    >>> len(HardCases().set(case="identical", samples=50).match.pairs)
+    50
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            case=choice(
+                "Case", {f"{name} ({case.figure})": name for name, case in CASES.items()}, "occluded"
+            ),
+            severity=slider("Severity", 0.3, 0, 1, 0.05, hint="How much is hidden, or how strong the noise"),
+            mpeg7=switch("MPEG-7 shapes", hint="The paper's own shapes; the first use downloads 3 MB"),
+            method=method_menu(),
+            features=feature_menu(),
+            samples=ladder("Samples", 100, [20, 50, 100, 200, 500, 800]),
+            particles=ladder("Particles", 50, [1, 5, 20, 50, 200]),
+            seed=seed_slider(),
+        )
+
+    def draw(self) -> Drawing:
+        v = self.values
+        filtering = v.method in FILTERS
+        self.enable(severity=bool(CASES[v.case].damage) and not v.mpeg7, particles=filtering, seed=filtering)
+        source, target = hard_case(v.case, round(v.severity, 2), v.mpeg7)
+        self.match = match(source, target, outline_method(v)[0], seed=v.seed)
+        if v.mpeg7:
+            self.note = (
+                "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000). Their true pairs are unknown."
+            )
+        return match_drawing(self.match, None if v.mpeg7 else right_pairs(self.match, source, target))
+
+    def code(self) -> str:
+        v = self.values
+        return (
+            "from shapematch.experiments.hard_cases import hard_case\n\n"
+            f"source, target = hard_case({v.case!r}, severity={round(v.severity, 2)}, mpeg7={v.mpeg7})\n"
+            f"m = sm.match(source, target, {outline_method(v)[1]}, seed={v.seed})\nm.plot()"
+        )
+
+
+class DamageCurves(LongView):
+    """The share of right pairs as the target is damaged more and more.
+
+    >>> DamageCurves().results
+    []
+    """
+
+    def __init__(self) -> None:
+        sizes = {"quick": ((0, 0.25, 0.5, 0.75, 1), 16), "full": (tuple(k / 10 for k in range(11)), 160)}
+        super().__init__(
+            damage=choice("Damage", list(DAMAGE)),
+            size=choice("Size", sizes, hint="16 or 160 trials a point"),
+            seed=seed_slider(),
+        )
+
+    def work(self) -> Iterator[tuple[float, Any]]:
+        v = self.values
+        severities, trials = v.size
+        for done, result in enumerate(damage_curves(v.damage, severities, trials, v.seed), 1):
+            yield done / (len(severities) * len(METHODS)), result
+
+    def draw(self) -> Drawing:
+        v = self.values
+        caption = f"mean of {v.size[1]} trials, with its 95% interval" if self.results else "press Run"
+        unit = "share of the outline hidden" if v.damage == "occlusion" else f"{v.damage}, in radii"
+        axes = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}, {"range": [0, 1.03]}
+        traces = measured_curves(self.results, METHODS)
+        panel = chart_panel(
+            "Right pairs", traces, caption, x=unit, y="share right", xaxis=axes[0], yaxis=axes[1]
+        )
+        return compose([panel], height=340)
+
+    def code(self) -> str:
+        v = self.values
+        call = f"list(damage_curves({v.damage!r}, {v.size[0]}, trials={v.size[1]}, seed={v.seed}))"
+        return f"from shapematch.experiments.hard_cases import damage_curves\n\n{call}"
