@@ -73,12 +73,12 @@ def _download(folder: Path) -> Path:
 def _fingerprint(archive: Path) -> str:
     """Changes with the data and with the code that traces it."""
     tracer = [Path(io.__file__).with_name(name) for name in ("images.py", "segmentation.py", "boundaries.py")]
-    files = [archive, Path(__file__), *filter(Path.exists, tracer)]
+    files = [archive, Path(__file__), *tracer]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def _trace_all(archive: Path) -> dict[str, Contour]:
-    from shapematch.io.images import read_image
+    from shapematch.io.images import read_outline
     from shapematch.io.reading import natural_order
 
     shapes = {}
@@ -86,7 +86,7 @@ def _trace_all(archive: Path) -> dict[str, Contour]:
         for member in sorted(files.namelist(), key=natural_order):
             if parts := re.search(r"([^/]+)-0*(\d+)\.gif$", member):
                 name = "-".join(parts.groups())
-                shapes[name] = read_image(files.read(member), name)
+                shapes[name] = read_outline(files.read(member), name)
     return shapes
 
 

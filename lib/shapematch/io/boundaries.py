@@ -2,48 +2,64 @@
 
 import numpy as np
 
-from shapematch._numeric import Bools, Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints, kernel
+from shapematch.geometry.coordinates import MAX_POINTS
+
+LEFT, RIGHT = 1, 2  # the sides of a pixel along which a boundary has passed
 
 
-def outer_boundaries(field: Floats, share: float = 1.0) -> list[Floats]:
-    """The outer boundary of each region that encloses at least `share` of the largest area, top to bottom.
+def outer_boundaries(field: Floats, share: float, most: int) -> list[Floats]:
+    """The boundary of each outermost region with at least `share` of the largest area, from the top down.
 
     Pixels that meet at a corner are connected. Vertices are (column, row), placed where the field crosses
     zero between two pixels, or half a pixel outside the array where a region meets its border.
     """
     padded = np.full((field.shape[0] + 2, field.shape[1] + 2), -np.inf, np.float32)
     padded[1:-1, 1:-1] = field
-    inside = padded.ravel() > 0
-    starts = np.flatnonzero(inside[1:] > inside[:-1]) + 1
-    visited = np.zeros(len(inside), np.bool_)
+    flat, width = padded.ravel(), padded.shape[1]
+    inside = flat > 0
+    crossings = np.flatnonzero(inside[1:] != inside[:-1])
+    starts = crossings[::2] + 1
     areas, counts = np.zeros(len(starts)), np.zeros(len(starts), np.int64)
-    _survey(padded.ravel(), padded.shape[1], starts, visited, areas, counts)
-    boundaries = []
-    for k in np.flatnonzero((areas > 0) & (areas >= share * areas.max(initial=0))):
-        boundaries.append(np.empty((counts[k], 2)))
-        _follow(padded.ravel(), padded.shape[1], starts[k], visited, boundaries[-1])
+    sides = np.zeros(len(flat), np.uint8)
+    _survey(flat, width, starts, crossings[1::2], sides, areas, counts)
+    kept = np.flatnonzero((areas > 0) & (areas >= share * areas.max(initial=0)))
+    if len(kept) > most or counts[kept].sum() > MAX_POINTS:
+        raise ValueError("The image is too busy to trace: it needs clear objects on a plain background.")
+    boundaries = [np.empty((count, 2)) for count in counts[kept]]
+    for start, vertices in zip(starts[kept], boundaries, strict=True):
+        _follow(flat, width, start, sides, vertices)
     return boundaries
 
 
+def enclosed_area(outline: Floats) -> float:
+    x, y = (outline - outline[0]).T
+    return abs(float(x[:-1] @ y[1:] - x[1:] @ y[:-1])) / 2
+
+
 @kernel
-def _survey(field: Floats, width: int, starts: Ints, visited: Bools, areas: Floats, counts: Ints) -> None:
-    """Walk each boundary once, noting its area (negative round a hole) and its number of vertices."""
+def _survey(
+    field: Floats, width: int, starts: Ints, ends: Ints, sides: Ints, areas: Floats, counts: Ints
+) -> None:
+    """Go through the runs of positive pixels, and measure each boundary that lies within no other."""
     nowhere = np.empty((0, 2))
+    within = False
     for k in range(len(starts)):
-        if not visited[starts[k]]:
-            areas[k], counts[k] = _follow(field, width, starts[k], visited, nowhere)
+        if not within and sides[starts[k]] & LEFT == 0:
+            areas[k], counts[k] = _follow(field, width, starts[k], sides, nowhere)
+        within = sides[ends[k]] & RIGHT == 0
 
 
 @kernel
-def _follow(field: Floats, width: int, start: int, visited: Bools, vertices: Floats) -> tuple[float, int]:
+def _follow(field: Floats, width: int, start: int, sides: Ints, vertices: Floats) -> tuple[float, int]:
     """Walk from the left side of pixel `start` back to it, filling `vertices` if there is room."""
     x, y = start % width, start // width
     dx, dy = -1, 0  # from the pixel inside to its neighbour outside
     area, count = 0.0, 0
     while count == 0 or dx != -1 or y * width + x != start:
         here, out, along = y * width + x, dy * width + dx, dx * width - dy
-        if dx == -1:
-            visited[here] = True
+        if dx != 0:
+            sides[here] |= LEFT if dx < 0 else RIGHT
         if count < len(vertices):
             t = 0.5 if field[here + out] == -np.inf else field[here] / (field[here] - field[here + out])
             vertices[count, 0], vertices[count, 1] = x - 1 + t * dx, y - 1 + t * dy

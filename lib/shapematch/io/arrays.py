@@ -1,0 +1,38 @@
+"""NumPy's .npy files: points, a stack of specimens, or a picture."""
+
+import math
+from io import BytesIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from shapematch.geometry.points import MAX_DIMENSIONS
+from shapematch.io.options import Options, Shape
+
+
+def read_array(data: bytes, name: str, options: Options) -> dict[str, Shape]:
+    file = BytesIO(data)
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if dtype.kind not in "buif":
+        raise ValueError(f"It holds {dtype} values. Save a plain array of numbers; pickles are never loaded.")
+    if math.prod(shape) * dtype.itemsize > len(data) - file.tell() or 0 in shape:
+        raise ValueError(f"It declares shape {shape}, but is empty or cut short. Save it again.")
+    array = np.load(BytesIO(data))
+    grid = array.ndim >= 2 and min(shape[:2]) > MAX_DIMENSIONS
+    if grid and (array.ndim == 2 or (dtype == np.uint8 and shape[2] in (3, 4))):
+        from shapematch.io.images import read_pixels
+
+        return read_pixels(array, name, options)
+    if shape[1:] == (1, 2):
+        return {name: options.shape(array, name, closed=True, y_down=True)}
+    if array.ndim == 2 and options.columns is not None:
+        return {name: options.shape(array[:, list(options.columns)], name)}
+    if array.ndim not in (2, 3) or shape[-1] not in (2, 3):
+        raise ValueError(
+            f"It has shape {shape}, and not (points, 2 or 3) or (specimens, points, 2 or 3). Transpose it, "
+            "or choose the coordinates, as in columns=[0, 1]."
+        )
+    if array.ndim == 2:
+        return {name: options.shape(array, name)}
+    return {str(k): options.shape(xy, str(k)) for k, xy in enumerate(array)}

@@ -1,0 +1,104 @@
+"""What every reader shares: the caller's choices, the limit on size, and how coordinates become a shape."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from shapematch._numeric import Floats
+from shapematch.geometry.contour import Contour
+from shapematch.geometry.points import Points
+
+Shape = Contour | Points
+Kind = Literal["contour", "points"]
+Foreground = Literal["dark", "light"]
+Column = str | int
+
+MAX_BYTES = 500_000_000
+
+_CHOICES = {
+    "kind": ("contour", "points"),
+    "closed": (True, False),
+    "header": (True, False),
+    "wide": ("xyxy", "xxyy"),
+    "decimal": (".", ","),
+    "foreground": ("dark", "light"),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `read`, which describes them."""
+
+    kind: Kind | None = None
+    closed: bool | None = None
+    columns: Sequence[Column] | None = None
+    by: Column | Sequence[Column] | Literal[False] | None = None
+    header: bool | None = None
+    wide: Literal["xyxy", "xxyy"] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8-sig"
+    sheet: str | None = None
+    foreground: Foreground | None = None
+    threshold: float | None = None
+    #: Return each object of a picture, even when one outweighs the rest.
+    every_object: bool = False
+    #: Where a reader says what it left out.
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise ValueError(
+                    f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}."
+                )
+        if self.threshold is not None and not 0 < self.threshold < 1:
+            raise ValueError(f"threshold is a share of the contrast, between 0 and 1, not {self.threshold}.")
+
+    def text(self, data: bytes) -> str:
+        try:
+            return data.decode(self.encoding)
+        except UnicodeError:
+            raise ValueError(
+                f"The text is not in {self.encoding}. Save it as UTF-8, or name its encoding: "
+                "encoding='cp1252' for Excel's CSV on Windows, encoding='utf-16' for its Unicode text."
+            ) from None
+
+    def shape(
+        self,
+        xy: Floats,
+        name: str,
+        *,
+        closed: bool | None = None,
+        ids: Iterable[object] | None = None,
+        y_down: bool = False,
+    ) -> Shape:
+        """What the caller asked for, or else what the file holds: Points if `closed` is None."""
+        closed = closed if self.closed is None else self.closed
+        if self.kind == "points" or (self.kind is None and closed is None):
+            return Points(xy, ids=ids, name=name, y_down=y_down)
+        return Contour(xy, closed is None or closed, name=name, y_down=y_down)
+
+
+def check_size(size: int, most: int = MAX_BYTES) -> None:
+    if size > most:
+        raise ValueError(
+            f"It holds {size / 1e6:,.0f} MB, and the limit is {most / 1e6:,.0f} MB. Split it up."
+        )
+
+
+def listing(items: Iterable[object], most: int = 6) -> str:
+    """The first few items, for a message."""
+    quoted = [repr(item)[:60] for item in items]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with repeats numbered: wing, wing (2)."""
+    taken: dict[str, int] = {}
+    for name in names:
+        free = name
+        while free in taken:
+            taken[name] += 1
+            free = f"{name} ({taken[name]})"
+        taken[free] = 1
+    return list(taken)

@@ -1,0 +1,95 @@
+"""Where files come from: a folder, a zip or an upload. Each is loaded only when its turn comes."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from posixpath import commonpath
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from shapematch.io.options import check_size
+
+MAX_FILES = 100_000
+MAX_ZIP_BYTES = 2_000_000_000
+#: What operating systems and publishers leave beside the data.
+CLUTTER = re.compile(
+    r"(^|/)(\.|~\$|__MACOSX/|(thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.md|\.txt)?)$)", re.IGNORECASE
+)
+
+Loader = Callable[[], bytes]
+
+
+def files_at(place: Path) -> dict[str, Loader]:
+    """The files in a folder or a zip, unread."""
+    if place.is_dir():
+        return _folder_files(place)
+    if place.suffix.lower() != ".zip" or not place.exists():
+        raise FileNotFoundError(f"There is no folder or zip {str(place)!r}. Paths start from {Path.cwd()}.")
+    return _zip_files(place, place.name)
+
+
+def _folder_files(folder: Path) -> dict[str, Loader]:
+    files: dict[str, Loader] = {}
+    for file in _walk(folder):
+        files[file.relative_to(folder).as_posix()] = partial(load_file, file)
+        if len(files) > MAX_FILES:
+            raise ValueError(f"{folder} holds more than {MAX_FILES:,} files. Name a folder within it.")
+    return files
+
+
+def uploaded_files(uploads: Mapping[str, bytes]) -> dict[str, Loader]:
+    """Files that are already in memory, with any zip among them opened."""
+    files: dict[str, Loader] = {}
+    for name, data in uploads.items():
+        if name.lower().endswith(".zip"):
+            prefix = f"{name[:-4]}/" if len(uploads) > 1 else ""
+            files |= {prefix + path: load for path, load in _zip_files(BytesIO(data), name).items()}
+        else:
+            files[name] = partial(bytes, data)
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    unreadable: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unreadable.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        # Links to folders are not followed, lest they loop. Listing them gets them reported.
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        yield from (Path(parent, name) for name in names + links)
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
+    """The members, unread, and without the folder that they may all share. Nothing is extracted to disk."""
+    try:
+        archive = ZipFile(file)
+    except (BadZipFile, NotImplementedError):
+        raise ValueError(f"{name} is not a zip, or it is damaged. Pack it again.") from None
+    members = [
+        m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename.removeprefix("./"))
+    ]
+    if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_ZIP_BYTES:
+        raise ValueError(
+            f"{name} unpacks to more than {MAX_FILES:,} files or {MAX_ZIP_BYTES / 1e9:g} GB. "
+            "Split it, or unpack it and name the folder."
+        )
+
+    def load(member: ZipInfo) -> bytes:
+        check_size(member.file_size)
+        with archive.open(member) as stream:
+            return stream.read(member.file_size)  # no more than it declared
+
+    parents = commonpath([PurePosixPath("/", member.filename).parent for member in members] or ["/"])
+    shared = parents.strip("/") + "/"
+    return {
+        member.filename.removeprefix("./").removeprefix(shared): partial(load, member) for member in members
+    }
+
+
+def load_file(file: Path) -> bytes:
+    check_size(file.stat().st_size)
+    if not file.is_file():
+        raise ValueError("It is not an ordinary file.")
+    return file.read_bytes()

@@ -1,0 +1,165 @@
+"""The TPS files of Rohlf's tpsDig: landmarks, curves and outlines, specimen by specimen."""
+
+from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from shapematch._numeric import Bools, Floats
+from shapematch.io.options import Options, Shape, distinct, listing
+
+#: The comments by which `write_tps` marks landmarks that are the vertices of a contour.
+CONTOUR_COMMENTS = {True: "closed contour", False: "open contour"}
+Y_DOWN_COMMENT = "y runs downwards"
+
+
+@dataclass
+class _Record:
+    line: int
+    landmarks: Floats
+    #: Each curve, and whether it was listed under OUTLINES.
+    curves: list[tuple[Floats, bool]] = field(default_factory=list)
+    declared_curves: int = 0
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+def read_tps(data: bytes, name: str, options: Options) -> dict[str, Shape]:
+    """Each specimen's landmarks, or its curves if it has no landmarks or contours are asked for."""
+    records = _parse(options.text(data).splitlines())
+    if not records:
+        raise ValueError("There is no specimen in it: each must begin with a line such as LM=12.")
+    names = distinct(
+        record.fields.get("ID")
+        or PureWindowsPath(record.fields.get("IMAGE", "")).stem
+        or (name if len(records) == 1 else str(number))
+        for number, record in enumerate(records, 1)
+    )
+    shapes: list[tuple[str, Shape]] = []
+    incomplete, unscaled = [], []
+    for key, record in zip(names, records, strict=True):
+        try:
+            found = _shapes(record, key, options)
+        except ValueError as error:
+            if len(records) == 1:
+                raise
+            options.notes.append(f"Specimen {key!r} (line {record.line}) was not read. {error}")
+            continue
+        shapes += found.items()
+        if not _uses_curves(record, options) and _missing(record).any():
+            incomplete.append(key)
+        if "SCALE" not in record.fields:
+            unscaled.append(key)
+    if not shapes:
+        raise ValueError(options.notes[-1])
+    if incomplete:
+        options.notes.append(
+            f"Missing landmarks are left out of {listing(incomplete)}; the rest keep their ids."
+        )
+    if unscaled and any("SCALE" in record.fields for record in records):
+        options.notes.append(
+            f"Unlike the others, these have no SCALE and keep the file's units: {listing(unscaled)}."
+        )
+    return dict(zip(distinct(key for key, _ in shapes), (shape for _, shape in shapes), strict=True))
+
+
+def _parse(text: list[str]) -> list[_Record]:
+    numbers = [number for number, line in enumerate(text, 1) if line.strip()]
+    lines = [text[number - 1] for number in numbers]
+    keyed = [k for k, line in enumerate(lines) if "=" in line]
+    if keyed and any(line.lstrip()[0] in "+-.0123456789" for line in lines[: keyed[0]]):
+        raise ValueError("There are coordinates before the first LM= line. Add that line.")
+    records: list[_Record] = []
+    outlines = False
+    for k, end in zip(keyed, [*keyed[1:], len(lines)], strict=False):
+        key, _, value = (part.strip() for part in lines[k].partition("="))
+        key, block, line = key.upper(), lines[k + 1 : end], numbers[k]
+        if key in ("LM", "LM3"):
+            records.append(_Record(line, _points(block, _count(value, line), 2 + (key == "LM3"), line)))
+        elif not records:
+            raise ValueError(
+                f"Line {line} comes before any specimen: each must begin with a line such as LM=12."
+            )
+        elif key == "POINTS":
+            dimensions = records[-1].landmarks.shape[1]
+            records[-1].curves.append((_points(block, _count(value, line), dimensions, line), outlines))
+        elif key in ("CHAIN", "RADII", "RADIIXY"):
+            raise ValueError(
+                f"Line {line}: {key} outlines are not read. Save them from tpsDig as x, y coordinates."
+            )
+        elif any(row.lstrip()[0] in "+-.0123456789" for row in block):
+            raise ValueError(
+                f"The coordinates after line {line} follow no LM= or POINTS= line. Add that line."
+            )
+        elif key in ("CURVES", "OUTLINES"):
+            outlines = key == "OUTLINES"
+            records[-1].declared_curves += _count(value, line)
+        else:
+            records[-1].fields[key] = value
+    return records
+
+
+def _count(value: str, line: int) -> int:
+    if not value.isdecimal() or len(value) > 18:
+        raise ValueError(f"Line {line} needs a count after the = sign, not {value[:40]!r}.")
+    return int(value)
+
+
+def _points(block: list[str], count: int, dimensions: int, line: int) -> Floats:
+    """The declared count is only ever compared with what is there, so it allocates nothing."""
+    # tpsDig writes decimal commas where Windows is set to use them.
+    cells = " ".join(block).replace(",", ".").replace("−", "-").split()
+    if len(cells) != count * dimensions:
+        raise ValueError(
+            f"Line {line} declares {count:,} points in {dimensions}D, but {len(cells):,} values follow. "
+            "Correct the count or the coordinates."
+        )
+    try:
+        return np.array(["nan" if cell == "NA" else cell for cell in cells], dtype=np.float64).reshape(
+            count, dimensions
+        )
+    except ValueError as error:
+        raise ValueError(f"A coordinate after line {line} is not a number ({error}). Correct it.") from None
+
+
+def _missing(record: _Record) -> Bools:
+    """Landmarks given as NaN, or as tpsDig's -1 -1, which lies off the image."""
+    skipped = (record.landmarks == -1).all(axis=1)
+    digitised = ("IMAGE" in record.fields or "SCALE" in record.fields) and not (
+        record.landmarks[~skipped] < 0
+    ).any()
+    return np.asarray(np.isnan(record.landmarks).all(axis=1) | (skipped & digitised))
+
+
+def _uses_curves(record: _Record, options: Options) -> bool:
+    return bool(record.curves) and (options.kind == "contour" or not len(record.landmarks))
+
+
+def _shapes(record: _Record, name: str, options: Options) -> dict[str, Shape]:
+    if record.declared_curves != len(record.curves):
+        raise ValueError(
+            f"It declares {record.declared_curves:,} curves and has {len(record.curves)}. Correct the count."
+        )
+    scale = float(record.fields.get("SCALE", "1").replace(",", "."))
+    if not 0 < scale < 1e50:
+        raise ValueError(f"SCALE must be a positive number, not {scale}.")
+    if _uses_curves(record, options):
+        keys = [f"{name}/curve {k + 1}" for k in range(len(record.curves))] if record.curves[1:] else [name]
+        return {
+            key: options.shape(
+                scale * xy, key, closed=(outline or _ends_meet(xy)) if xy.shape[1] == 2 else None
+            )
+            for key, (xy, outline) in zip(keys, record.curves, strict=True)
+        }
+    comment = record.fields.get("COMMENT", "").split(", ")
+    closed = next((closed for closed, words in CONTOUR_COMMENTS.items() if words in comment), None)
+    kept = np.flatnonzero(~_missing(record))
+    xy, ids = scale * record.landmarks[kept], (kept + 1).tolist()
+    return {name: options.shape(xy, name, closed=closed, ids=ids, y_down=Y_DOWN_COMMENT in comment)}
+
+
+def _ends_meet(xy: Floats) -> bool:
+    """Whether the step from the last point back to the first is much like the others."""
+    if len(xy) < 4:
+        return False
+    steps, gap = np.linalg.norm(np.diff(xy, axis=0), axis=1), np.linalg.norm(xy[-1] - xy[0])
+    return bool(gap <= 2 * steps.max() and gap <= 0.4 * steps.sum())

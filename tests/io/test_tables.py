@@ -1,0 +1,195 @@
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import shapematch as sm
+
+XY = [[1.5, 2.25], [1234.5, -4.0], [5.125, 6.0]]
+PLAIN = "1.5,2.25\n1234.5,-4\n5.125,6\n"
+LONG = "{},{},x,y\n" + "".join(f"{name},{k},{k}.5,{3 * k * k}\n" for name in "ba" for k in (1, 2, 3))
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(text, encoding="utf-8"):
+        (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "t.csv"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        "\ufeffX,Y\r\n" + PLAIN.replace("\n", "\r\n") + "\r\n,\r\n",
+        "x,y\r" + PLAIN.replace("\n", "\r"),
+        "# made by NumPy\n# y x\n2.25e+00 1.5e+00\n-4 1234.5\n6 5.125\n",
+        "   1.5 \t 2.25\n1234.5   -4\n\n# a remark\n 5.125   6  \n",
+        PLAIN.replace(",", "\t"),
+        PLAIN.replace(",", ", "),
+        "1,5 2,25\n1234,5 -4\n5,125 6\n",
+        "sep=;\nx;y\n1,5;2,25\n1.234,5;−4\n5,125;6\n",
+        'x,y,\n"1.5",2.25,\n"1,234.5",(4),\n5.125,6,\n',
+        "Wings,\n,\n" + PLAIN,
+        "Exported:,2024\nRows:,3\n\nx,y\nmm,mm\n" + PLAIN + "Source: the lab\n",
+        "x,y\n(mm),\n" + PLAIN,
+        "y (mm)  x (mm)\n2.25 1.5\n-4 1234.5\n6 5.125\n",
+        "mag,posY,posX\n9,2.25,1.5\n8,-4,1234.5\n4,6,5.125\n",
+        "x_err,y_err,x,y,z\n1,1,1.5,2.25,\n1,1,1234.5,-4,\n1,1,5.125,6,\n",
+        "centroid-0,centroid-1\n2.25,1.5\n-4,1234.5\n6,5.125\n",
+        "u,v\n" + PLAIN,
+        "x,y\n1.5,2.25\nx,y\n1234.5,-4\n5.125,6\n",
+    ],
+)
+def test_spellings_of_one_table(table, text):
+    points = sm.read(table(text))
+    assert (points.points.tolist(), points.ids, points.name) == (XY, None, "t")
+
+
+@pytest.mark.parametrize(
+    ("header", "ids"),
+    [
+        ("id,x,y\n", (7, 3, 90)),
+        ("ID,a,b\n", (7, 3, 90)),
+        ("name,x,y\n", ("007", "NA", "=1+1")),
+        ("star,x,y\n", ("Vega", "#2", "α Cen")),
+        (",x,y\n", (0, 1, 2)),
+        (",0,1\n", (0, 1, 2)),
+        ('"x","y"\n', (1, 2, 3)),
+        ("", (1, 2, 3)),
+        ("", ("a", "b", "c")),
+    ],
+)
+def test_ids_come_through_and_are_not_coordinates(table, header, ids):
+    points = sm.read(
+        table(header + "".join(f"{k},{row}\n" for k, row in zip(ids, PLAIN.split(), strict=True)))
+    )
+    assert (points.points.tolist(), points.ids) == (XY, ids)
+
+
+def test_imagej_results_with_a_summary(table):
+    rows = [f"{k + 1},a.tif,20,{x},{y},3,4,1" for k, (x, y) in enumerate(XY)]
+    rows += [f"{k},{word},1,2,3,4,5,6" for k, word in enumerate(["Mean", "SD", "Min", "Max"], 4)]
+    points = sm.read(table("\n".join([" ,Label,Area,X,Y,XM,YM,Slice", *rows])))
+    assert (points.points.tolist(), points.ids, points.y_down) == (XY, (1, 2, 3), True)
+
+
+def test_totals_and_quoted_line_breaks(table):
+    points = sm.read(table('id,x,y\n"a\nb",1,2\nc,3,4\nd,5,7\nTotal,9,13\n'))
+    assert points.ids == ("a\nb", "c", "d")
+
+
+@pytest.mark.parametrize("text", ["z,y,x\n3,2,1\n6,5,4.5\n", "1 2 3\n4.5 5 6\n"])
+def test_three_dimensions(table, text):
+    assert sm.read(table(text)).points.tolist() == [[1, 2, 3], [4.5, 5, 6]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [LONG.format(*names) for names in [("specimen", "landmark"), ("wing", "id"), ("id", "point"), ("a", "b")]]
+    + [LONG.partition("\n")[2], "name,x1,y1,x2,y2,x3,y3\nb,0,0,0,0,0,0\na,1.5,3,2.5,12,3.5,27\n"],
+)
+def test_many_specimens(table, text):
+    shapes = sm.read_all(table(text))
+    assert list(shapes) == ["b", "a"]
+    assert (shapes["a"].points.tolist(), shapes["a"].ids) == ([[1.5, 3], [2.5, 12], [3.5, 27]], (1, 2, 3))
+    with pytest.raises(ValueError, match=r"2 shapes.*read_all"):
+        sm.read(table(text))
+
+
+def test_interleaved_specimens_and_a_missing_landmark(table):
+    with pytest.warns(UserWarning, match="lines 4"):
+        shapes = sm.read_all(table("specimen,lm,x,y\na,1,0,1\nb,1,2,3\na,2,NA,NA\nb,2,4,5\na,3,6,7\nb,3,8,9"))
+    assert (shapes["a"].ids, shapes["b"].ids) == ((1, 3), (1, 2, 3))
+
+
+def test_a_category_does_not_split_a_table(table):
+    rows = "".join(f"{k},{'AB'[k > 3]},{k}.5,2\n" for k in range(8))
+    assert len(sm.read(table("id,type,x,y\n" + rows))) == 8
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "first"),
+    [
+        ("a,b,c\n1.5,2.5,3.5\n4.5,5.5,6.5", {"columns": ["C", "a"]}, [3.5, 1.5]),
+        ("7,1.5,2.5\n3,4.5,5.5\n9,1.5,0.5", {"columns": [1, 2]}, [1.5, 2.5]),
+        ("x,mag\n1.5,2.5\n4.5,5.5", {"columns": [0, 1]}, [1.5, 2.5]),
+        ("x,y,x,y\n1,2,3,4\n5,6,7,8", {"columns": [2, 3]}, [3, 4]),
+        ("old_x,old_y,new_x,new_y\n1,2,3,4", {"columns": ["new_x", "new_y"]}, [3, 4]),
+        ("x;y\n1,234;5\n7;8", {"decimal": ","}, [1.234, 5]),
+        ("x;y\n1.234;5\n7;8", {"decimal": ","}, [1234, 5]),
+        ("0,1\n2.5,3.5\n4.5,5.5", {"header": True}, [2.5, 3.5]),
+        ("0,1\n2.5,3.5\n4.5,5.5", {"header": False}, [0, 1]),
+        ("1.5,2.5,3.5,4.5,5.5,6.5", {"wide": "xxyy"}, [1.5, 4.5]),
+        ("landmark,x,y\n1,5,6\n2,7,8\n1,9,1\n2,3,4", {"by": False}, [5, 6]),
+        ("specimen,frame,x,y\na,1,5,6\na,2,7,8\nb,1,9,1\nb,2,3,4", {"by": "frame"}, [5, 6]),
+    ],
+)
+def test_an_ambiguity_names_the_argument_that_settles_it(table, text, options, first):
+    with pytest.raises(ValueError, match=f"{next(iter(options))}="):
+        sm.read_all(table(text))
+    assert next(iter(sm.read_all(table(text), **options).values())).points[0].tolist() == first
+
+
+@pytest.mark.parametrize("header", ["", "x,y\n"])
+@pytest.mark.parametrize("row", [0, 1, 3])
+@pytest.mark.parametrize(
+    "line", ["1.5,", ",1.5", "nan,2", "2,inf", "#DIV/0!,2", "about 3,2", "1,234.5,2", "NaN,NaN"]
+)
+def test_a_bad_line_is_named(table, header, row, line):
+    lines = PLAIN.split()
+    lines.insert(row, line)
+    with pytest.raises(ValueError, match=rf"t\.csv: Line {row + 1 + bool(header)} "):
+        sm.read(table(header + "\n".join(lines)))
+
+
+def test_an_open_quote_swallows_no_rows(table):
+    with pytest.raises(ValueError, match="quote"):
+        sm.read(table('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n'))
+
+
+def test_encodings(table):
+    file = table("id,x,y\né,1,2\nü,3,4", "cp1252")
+    with pytest.raises(ValueError, match="encoding="):
+        sm.read(file)
+    assert sm.read(file, encoding="cp1252").ids == ("é", "ü")
+
+
+def test_rows_as_a_contour(table):
+    assert sm.read(table(PLAIN), kind="contour").closed
+    assert not sm.read(table(PLAIN), closed=False).closed
+    with pytest.raises(ValueError, match="kind must be"):
+        sm.read(table(PLAIN), kind="outline")
+
+
+def test_workbooks(tmp_path):
+    file = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(file) as book:
+        pd.DataFrame({"About": ["Two wings"]}).to_excel(book, sheet_name="notes", index=False)
+        for name in ("left", "right"):
+            pd.DataFrame(XY, columns=["x", "y"]).to_excel(book, sheet_name=name, startrow=2, startcol=1)
+    assert list(sm.read_all(file)) == ["left", "right"]
+    assert sm.read(file, sheet="right").points.tolist() == XY
+    with pytest.raises(ValueError, match="sheet="):
+        sm.read(file)
+
+
+def test_a_sparse_sheet_counts_its_empty_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr("shapematch.io.layout.MAX_SHEET_CELLS", 1000)
+    book = openpyxl.Workbook()
+    book.active["A1000000"] = 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match="at most 1,000 cells"):
+        sm.read(tmp_path / "a.xlsx")
+
+
+def test_public_tables(data):
+    frames = sm.read_all(data / "cmu_house" / "house.csv")
+    truth = np.loadtxt(data / "cmu_house" / "house.csv", delimiter=",", skiprows=1)
+    assert len(frames) == 111
+    assert np.array_equal(np.concatenate(list(frames.values())), truth[:, 2:])
+    assert sm.read(data / "stars" / "bsc5.csv").points[0].tolist() == [1.29125, 45.22917]
+    hands = sm.read_all(data / "hands" / "hands.csv", kind="contour", wide="xxyy")
+    assert [len(hand) for hand in hands.values()] == [56] * 40
