@@ -1,30 +1,104 @@
-"""The default distance between whole contours: the cost of the cheapest warp near the best few diagonals."""
+"""The default distance between whole outlines: banded warps of their profiles, and their summaries.
 
-from dataclasses import dataclass
+The kernels use float32 and fixed loop lengths, so that a row of the band sits in vector registers.
+"""
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, vector_kernel
-from shapematch.matching.profile import SAMPLES, Profiles
+from shapematch._numeric import Floats, vector_kernel
+from shapematch.matching.profile import CUES, SAMPLES, STRETCHES, Profiles
 
-BAND = 32
-GAP = 0.3
+BAND = 16  # the partners open to a sample, around its diagonal
+TRIES = 3  # diagonals that are warped
+GAP = np.float32(0.25)  # the price of skipping a sample or using one twice
+
+# For each term of `terms`: the size at which it starts to level off, and its weight.
+KNEES = np.array([0.05, 0.05, 0.05, 0.5, 0.3])
+WEIGHTS = np.array([0.35, 0.25, 0.12, 0.14, 0.14])
 
 
 def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Floats:
-    """From the one contour in `query` to each of `others`. The same as `match(...).distance`."""
-    return _distances(query.descriptors[0], others.descriptors, reflection)
+    """From the one outline in `query` to each of `others`: a weighted geometric mean, shifted to start at 0."""
+    return np.asarray(
+        np.expm1((np.log1p(terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1)) / 10
+    )
+
+
+def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
+    plain, rounded, bridged = _warp_costs(query.cues[0], others.cues, 2 if reflection else 1).T
+    apart_from_inlets = 1.3 * bridged + 0.04
+    return np.column_stack(
+        [
+            np.minimum(plain, apart_from_inlets),
+            np.minimum(rounded, apart_from_inlets),
+            bridged,
+            np.abs(others.mass - query.mass).sum(axis=1),
+            np.abs(others.roughness - query.roughness).sum(axis=1),
+        ]
+    )
 
 
 @vector_kernel
-def _distances(ours: Floats, others: Floats, reflection: bool) -> Floats:
-    out = np.full(len(others), 1e9)
+def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
+    """For each other outline and version, the cheapest warp along the most promising diagonals of any view."""
+    costs = np.empty((len(others), len(ours)))
+    tiled = np.empty((2, CUES, 2 * SAMPLES + BAND), np.float32)
+    rough, rows = np.empty((2, SAMPLES), np.float32), np.empty((SAMPLES + 1, BAND + 3), np.float32)
     for k in range(len(others)):
-        for mirror in range(1 + reflection):
+        for version in range(len(ours)):
+            first, second = ours[version], others[k, version]
+            # A warp treats its two sides differently, so their roles follow from the outlines alone.
+            lead = 0.0
+            for i in range(SAMPLES):
+                lead += first[CUES - 1, i] - second[CUES - 1, i]
+            if lead < 0:
+                first, second = second, first
+            for view in range(views):
+                _tile_and_scan(first, second, view, tiled[view], rough[view])
+            least = 1e9
+            for _ in range(TRIES):
+                view, shift = 0, 0
+                for v in range(views):
+                    for s in range(SAMPLES):
+                        if rough[v, s] < rough[view, shift]:
+                            view, shift = v, s
+                for s in range(shift - 5, shift + 6):
+                    rough[view, s % SAMPLES] = 1e9
+                least = min(least, _warp(first, tiled[view], shift, rows))
+            costs[k, version] = least / SAMPLES
+    return costs
+
+
+@vector_kernel
+def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, rough: Floats) -> None:
+    """Lay `second` out twice over, and cost every straight diagonal on a quarter of the samples."""
+    for shift in range(SAMPLES):
+        rough[shift] = 0
+    for cue in range(CUES):
+        theirs = STRETCHES - 1 - cue if mirrored and cue < STRETCHES else cue
+        for j in range(2 * SAMPLES + BAND):
+            place = BAND // 2 - j if mirrored else j - BAND // 2
+            tiled[cue, j] = second[theirs, np.uint64(place & (SAMPLES - 1))]
+        for i in range(0, SAMPLES, 4):
+            value = first[cue, i]
             for shift in range(SAMPLES):
-                total = 0.0
-                for d in range(ours.shape[1]):
-                    for i in range(0, SAMPLES, 4):
-                        total += abs(ours[0, d, i] - others[k, mirror, d, (i + shift) % SAMPLES])
-                out[k] = min(out[k], total / 25)
-    return out
+                rough[shift] += abs(value - tiled[cue, np.uint64(BAND // 2 + i + shift)])
+
+
+@vector_kernel
+def _warp(first: Floats, tiled: Floats, shift: int, rows: Floats) -> float:
+    """Each sample of `first` takes a partner 0 to 3 samples on from the last one's."""
+    for i in range(SAMPLES + 1):
+        rows[i, 0] = rows[i, 1] = rows[i, BAND + 2] = 1e9
+    for k in range(BAND):
+        rows[0, k + 2] = 0
+    for i in range(SAMPLES):
+        for k in range(BAND):
+            cost = min(rows[i, k + 2], GAP + min(min(rows[i, k + 3], rows[i, k + 1]), GAP + rows[i, k]))
+            for cue in range(CUES):
+                cost += abs(first[cue, i] - tiled[cue, np.uint64(i + shift + k)])
+            rows[i + 1, k + 2] = cost
+    least = 1e9
+    for k in range(BAND):
+        least = min(least, rows[SAMPLES, k + 2])
+    return least

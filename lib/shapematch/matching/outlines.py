@@ -1,7 +1,5 @@
 """Two whole outlines, or two open curves from end to end."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
@@ -12,43 +10,107 @@ from shapematch.geometry.coordinates import spread
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching import hypotheses
 from shapematch.matching.confidence import pair_confidence
+from shapematch.matching.distance import distances
+from shapematch.matching.elastic import refine
 from shapematch.matching.hypotheses import MatrixSolver, Way
 from shapematch.matching.position_map import PositionMap
+from shapematch.matching.profile import Profiles
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.solvers.dynamic_programming import DynamicProgramming
-from shapematch.solvers.grouping import sample_counts
+from shapematch.solvers.grouping import PinConflict, sample_counts
 from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
 
-FEATURES = ("height",)
+FEATURES = "height"
 
 
 def match_outlines(source: Contour, target: Contour, settings: Settings) -> Match:
-    solver = settings.method or (ParticleFilter() if settings.constraint else DynamicProgramming())
+    """Solve L under the order constraint, for the target and for its mirror image.
+
+    The default adds two things to dynamic programming: `transfer` is refined between the samples, and closed
+    outlines get the distance that collections search by.
+    """
+    default = settings.method is None and settings.constraint is None
+    solver = settings.method or (DynamicProgramming() if default else ParticleFilter())
     assert isinstance(solver, MatrixSolver)
     n, m = sample_counts(solver.samples)
     a, b = source.standard(n), target.standard(m)
-    options = hypotheses.ways(a.closed, settings.reflection)
-    matrices = dict(zip(options, hypotheses.local_matrices(a, b, solver.features or FEATURES, options)))
-    costs, found = {}, {}
-    for way, (L, likeness) in matrices.items():
-        own = OneToOne() if isinstance(solver, Hungarian) else Order(a.closed, False, way.backwards)
-        found[way] = pairs = hypotheses.solve(solver, L, settings.constraint or own, settings, len(options))
-        costs[way] = 1 - likeness[*pairs.T].sum() / max(min(n, m), len(pairs))
-    way = min(options, key=lambda way: way.handicapped(costs[way]))
-    pairs = found[way]
+    ways = hypotheses.ways(a.closed, settings.reflection)
+    matrices = hypotheses.local_matrices(a, b, FEATURES if solver.features is None else solver.features, ways)
+    L, likeness = ({way: pair[k] for way, pair in zip(ways, matrices, strict=True)} for k in (0, 1))
+
+    found = _solve_each(solver, a, b, L, settings)
+    costs = {
+        way: 1 - likeness[way][*pairs.T].sum() / max(min(n, m), len(pairs)) for way, pairs in found.items()
+    }
+    way = min(costs, key=lambda way: way.handicapped(costs[way]))
+    pairs, distance = found[way], max(float(min(costs.values())), 0.0)
+    ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
+    if settings.constraint is not None:  # it may have let the pairs run either way
+        mirrored = settings.reflection and procrustes(ours, theirs).mirrored
+        way = Way(mirrored, mirrored if a.closed else bool(pairs[-1, 1] < pairs[0, 1]))
+
+    along_source, along_target = _fractions(pairs, n, m, a.closed, way.backwards)
+    along_source, along_target = source.from_standard(along_source), target.from_standard(along_target)
+    if default and not (settings.pin or settings.forbid):
+        refined = refine(source, target, along_source, along_target, way.mirrored, lap=a.closed)
+        along_target = refined if a.closed else np.r_[along_target[0], refined[1:-1], along_target[-1]]
+    if default and a.closed:
+        distance = float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
     return Match(
         source=a,
         target=b,
         pairs=pairs,
-        confidence=pair_confidence({w: x[1] for w, x in matrices.items()}, way, pairs, a.closed),
-        transform=fit(settings.model, a.points[pairs[:, 0]], b.points[pairs[:, 1]], mirrored=way.mirrored),
-        distance=max(min(costs.values()), 0),
+        confidence=pair_confidence(likeness, way, pairs, a.closed),
+        transform=fit(settings.model, ours, theirs, mirrored=way.mirrored),
+        distance=distance,
         mirrored=way.mirrored,
-        method=type(solver).__name__,
+        method=type(solver).__name__ + (" with elastic refinement" if default else ""),
         settings=settings,
-        L=matrices[way][0],
+        L=L[way],
         source_positions=source.standard_positions(n),
         target_positions=target.standard_positions(m),
+        carry=PositionMap(source, target, along_source, along_target),
     )
+
+
+def _solve_each(
+    solver: MatrixSolver, a: Contour, b: Contour, L: dict[Way, Floats], settings: Settings
+) -> dict[Way, Ints]:
+    """The pairs for each way that the pins and the constraint leave open."""
+    # The longer contour for its size leads, so that swapping the two repeats the same random run.
+    transpose = (
+        settings.constraint is None and a.length / spread(a.points) < b.length / spread(b.points) - 1e-9
+    )
+    found, conflict = {}, None
+    for way, matrix in L.items():
+        own = OneToOne() if isinstance(solver, Hungarian) else Order(a.closed, False, way.backwards)
+        try:
+            pairs = hypotheses.solve(solver, matrix, settings.constraint or own, settings, len(L), transpose)
+        except PinConflict as error:
+            conflict = error
+            continue
+        if len(pairs):
+            found[way] = pairs
+    if not found:
+        raise conflict or ValueError(
+            "The constraint and the forbidden pairs allow no pair at all. Loosen them."
+        )
+    return found
+
+
+def _fractions(pairs: Ints, n: int, m: int, closed: bool, backwards: bool) -> tuple[Floats, Floats]:
+    """Each source sample and its partner, interpolated where it has none, as fractions that do not wrap."""
+    rows, columns = pairs.T
+    if not closed:
+        inside = (rows > 0) & (rows < n - 1)
+        partners = np.r_[int(backwards), columns[inside] / (m - 1), int(not backwards)]
+        return np.linspace(0, 1, n), np.interp(np.arange(n), np.r_[0, rows[inside], n - 1], partners)
+    sign = -1 if backwards else 1
+    steps = (sign * np.diff(columns, append=columns[0]) - 1) % m + 1
+    if steps.sum() != m:  # the pairs are out of order, so go the shorter way from each to the next
+        steps = (steps + m // 2) % m - m // 2
+    lap = rows[0] + np.arange(n + 1)
+    partners = columns[0] + sign * np.append(0, np.cumsum(steps))
+    return lap / n, np.interp(lap, np.append(rows, lap[-1]), partners) / m

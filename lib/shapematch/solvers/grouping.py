@@ -12,6 +12,10 @@ MAX_SAMPLES = 3_000
 Samples = int | tuple[int, int]
 
 
+class PinConflict(ValueError):
+    """The pinned pairs cannot all be kept under this constraint."""
+
+
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """Pairs (source row, target row) in order of source row, and their summed L: the logarithm of eq. 7.
@@ -61,9 +65,9 @@ def checked_problem(
         pins = np.unique(pins, axis=0)
     for k, (i, j) in enumerate(pins.tolist()):
         if not allowed[i, j] or k >= constraint.capacity(*shape) or constraint.matrix(pins[:k], L)[i, j] == 0:
-            raise ValueError(
-                f"The pinned pair {(i, j)} is forbidden, or breaks the constraint along with the other pins "
-                "(a shared point, or pairs out of order). Remove one of them."
+            raise PinConflict(
+                "A pinned pair is forbidden, or the pins break the constraint (they share a point, or are out "
+                "of order). Remove one of them."
             )
     return L, pins, allowed
 
