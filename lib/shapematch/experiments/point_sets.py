@@ -1,30 +1,26 @@
 """The tree paper's protocol and its two experiments (section 5)."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from shapematch._numeric import Floats, Ints, check_count
+from shapematch._numeric import Bools, Floats, Ints, check_count
+from shapematch.experiments.measurement import Measurement
 from shapematch.geometry.transforms import Similarity
 from shapematch.matching.dispatch import match
 from shapematch.solvers.junction_tree import JunctionTree
 from shapematch.solvers.relaxation import Relaxation
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    Methods = Mapping[str, JunctionTree | Relaxation | None]
+Methods = Mapping[str, JunctionTree | Relaxation | None]
 
 WIDTH = 256
+SIZES, JITTERS = range(15, 51, 5), range(1, 11)
 METHODS: Methods = {
+    "relaxation, the paper's σ": Relaxation(sigma="paper"),
     "junction tree": JunctionTree(),
-    "relaxation, tuned sigma": Relaxation(),
-    "relaxation, paper's sigma": Relaxation(sigma="paper"),
-    "default match": None,
+    "relaxation, tuned σ": Relaxation(),
 }
 
 
@@ -39,7 +35,11 @@ class Trial:
 
     def right(self, pairs: Ints) -> float:
         """The share of the points with a partner that these pairs give it."""
-        return float(np.sum(self.truth[pairs[:, 0]] == pairs[:, 1]) / np.sum(self.truth >= 0))
+        return float(self.marks(pairs).sum() / np.sum(self.truth >= 0))
+
+    def marks(self, pairs: Ints) -> Bools:
+        """Whether each pair is right."""
+        return np.asarray(self.truth[pairs[:, 0]] == pairs[:, 1])
 
     def told_the_pose(self) -> Ints:
         """The pairs of a one-to-one matcher that knows the pose: the most that a search can hope for."""
@@ -71,50 +71,63 @@ def trial(
     return Trial(pose.inverse(field[truth]), field + jitter * rng.normal(size=field.shape), truth, pose)
 
 
-def compare(
-    cases: Iterable[tuple[int, int, float]],
-    trials: int = 1000,
-    methods: Methods = METHODS,
-    seed: int = 0,
-    progress: bool = True,
-) -> pd.DataFrame:
-    """The share of points right for each (T, S, jitter) and method, with a 95% interval from `low` to `high`.
+def photograph(
+    field: Floats,
+    rows: ArrayLike,
+    jitter: float = 0.001,
+    spurious: int = 0,
+    seed: int | np.random.Generator = 0,
+) -> Trial:
+    """These rows of a field and some spurious points among them, in a random pose and at a random scale.
 
-    All methods see the same trials. The interval treats trials as independent, and the points of one as not.
+    `jitter` is a share of the pattern's width.
 
-    >>> compare([(5, 8, 0)], 3, {"tree": JunctionTree()}, progress=False)
-       T  S  jitter method  right  low  high
-    0  5  8       0   tree    1.0  1.0   1.0
+    >>> photograph(trial().target, [3, 1, 4], spurious=2).truth.tolist()
+    [3, 1, 4, -1, -1]
     """
-    import pandas as pd
-    from tqdm.auto import tqdm
-
-    check_count("trials", trials, 2, 1_000_000)
-    cases, rows = list(cases), []
-    with tqdm(total=len(cases) * trials, unit="trial", disable=not progress, leave=False) as bar:
-        for number, (T, S, jitter) in enumerate(cases):
-            rng, shares = np.random.default_rng([seed, number]), np.empty((trials, len(methods)))
-            for row in shares:
-                case = trial(T, S, jitter, rng)
-                row[:] = [
-                    case.right(match(case.source, case.target, method).pairs) for method in methods.values()
-                ]
-                bar.update()
-            margins = 1.96 * shares.std(axis=0, ddof=1) / np.sqrt(trials)
-            for name, mean, margin in zip(methods, shares.mean(axis=0), margins, strict=True):
-                rows.append((T, S, jitter, name, mean, max(mean - margin, 0.0), min(mean + margin, 1.0)))
-    return pd.DataFrame(rows, columns=["T", "S", "jitter", "method", "right", "low", "high"])
+    rng, chosen = np.random.default_rng(seed), np.asarray(rows)
+    low, high = field[chosen].min(axis=0), field[chosen].max(axis=0)
+    seen = np.vstack([field[chosen], rng.uniform(low, high, (spurious, len(low)))])
+    seen += jitter * (high - low).max() * rng.normal(size=seen.shape)
+    pose = random_pose(rng, len(low), scale=10 ** rng.uniform(-2, 1))
+    return Trial(pose.inverse(seen), field, np.append(chosen, np.full(spurious, -1)), pose)
 
 
 def growing_field(
     trials: int = 1000, methods: Methods = METHODS, seed: int = 0, progress: bool = True
-) -> pd.DataFrame:
-    """Fig. 4 (a): T = 10 and a jitter of 2, with S from 15 to 50."""
-    return compare([(10, S, 2) for S in range(15, 51, 5)], trials, methods, seed, progress)
+) -> Iterator[Measurement]:
+    """Fig. 4 (a): the share of points right at T = 10 and a jitter of 2, for S from 15 to 50.
+
+    All methods see the same trials. The method None is the default match.
+
+    >>> next(growing_field(5, {"tree": JunctionTree()}, progress=False))
+    tree at 15: 1.00 (1.00 to 1.00)
+    """
+    return _sweep({S: (S, 2) for S in SIZES}, trials, methods, seed, progress)
 
 
 def growing_jitter(
     trials: int = 1000, methods: Methods = METHODS, seed: int = 0, progress: bool = True
-) -> pd.DataFrame:
-    """Fig. 4 (b): T = 10 and S = 20, with a jitter from 1 to 10."""
-    return compare([(10, 20, jitter) for jitter in range(1, 11)], trials, methods, seed, progress)
+) -> Iterator[Measurement]:
+    """Fig. 4 (b): the share of points right at T = 10 and S = 20, for a jitter from 1 to 10.
+
+    >>> [point.x for point in growing_jitter(2, {"default": None}, progress=False)]
+    [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+    """
+    return _sweep({jitter: (20, jitter) for jitter in JITTERS}, trials, methods, seed, progress)
+
+
+def _sweep(
+    cases: Mapping[int, tuple[int, int]], trials: int, methods: Methods, seed: int, progress: bool
+) -> Iterator[Measurement]:
+    from tqdm.auto import tqdm
+
+    check_count("trials", trials, 1, 10_000)
+    with tqdm(total=len(cases) * trials, unit="trial", disable=not progress, leave=False) as bar:
+        for x, (S, jitter) in cases.items():
+            rng, shares = np.random.default_rng([seed, S, jitter]), np.empty((trials, len(methods)))
+            for row in shares:
+                case = trial(10, S, jitter, rng)
+                row[:] = [case.right(match(case.source, case.target, m).pairs) for m in methods.values()]
+                bar.update()
+            yield from (Measurement(name, x, column) for name, column in zip(methods, shares.T, strict=True))

@@ -3,11 +3,7 @@
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.matching.verdict import Field, ball_volume
 from shapematch.solvers.bases import AFFINE, FLAT, RIGID, SIMILARITY, determinant
-from shapematch.solvers.kdtree import nearest
-
-PROBE_WORK = 20  # a nearest-point query, in the units of a Budget
 
 
 @kernel
@@ -87,67 +83,6 @@ def move(pose: Floats, points: Floats, i: int, moved: Floats, j: int) -> None:
         for b in range(points.shape[1]):
             total += points[i, b] * pose[b, a]
         moved[j, a] = total
-
-
-@kernel
-def screen(
-    field: Field,
-    images: Ints,
-    probes: Floats,
-    model: int,
-    handedness: float,
-    flip: bool,
-    missing: float,
-    patience: float,
-    scores: Floats,
-    frames: Floats,
-) -> int:
-    """Keep in `frames` those of the base's images under which the probes land nearest to points of the field.
-
-    `probes` are pattern points in the base's frame. Each adds to a log likelihood ratio, in which a share
-    `missing` has no partner, and a trial ends when that falls below `-patience`. A frame's volume must not
-    oppose `handedness`; `flip` tries its mirror image too. Returns the work done.
-    """
-    tree, spacing = field.tree, field.spacing
-    size, dimensions = images.shape[1], probes.shape[1]
-    axes, scratch = np.empty((dimensions + 1, dimensions)), np.empty((dimensions, dimensions))
-    spot, found, squares = np.empty((1, dimensions)), np.empty((1, 1), np.int64), np.empty((1, 1))
-    used = np.empty(size + len(probes), np.int64)
-    ball, work, worst = ball_volume(dimensions), 0, scores.argmin()
-    for row in range(len(images)):
-        work += PROBE_WORK
-        volume = frame(tree.points, images, row, model, axes, scratch)
-        if volume == 0 or volume * handedness < 0:
-            continue
-        for corner in range(size):
-            used[corner] = images[row, corner]
-        for side in range(1 + flip):
-            for a in range(dimensions * side):
-                axes[dimensions - 1, a] *= -1
-            ratio, least = 1.0 - 1e-6 * side, np.exp(-patience)
-            for probe in range(len(probes)):
-                work += PROBE_WORK
-                move(axes, probes, probe, spot, 0)
-                nearest(tree, spot, 0, spacing[used[0]] ** 2, found, squares)
-                hit = used[size + probe] = found[0, 0]
-                for earlier in range(size + probe):
-                    if used[earlier] == hit:  # or a collapsed pose would fit anything
-                        hit = -1
-                gain = missing
-                if hit >= 0:
-                    closeness = squares[0, 0] / spacing[hit] ** 2
-                    by_chance = ball * (closeness if dimensions == 2 else closeness ** (dimensions / 2))
-                    gain += (1 - missing) * 0.2 / (by_chance + 0.01)
-                ratio *= gain
-                if ratio < least:
-                    break
-            if ratio >= least and np.log(ratio) > scores[worst]:
-                scores[worst] = np.log(ratio)
-                for a in range(dimensions + 1):
-                    for b in range(dimensions):
-                        frames[worst, a, b] = axes[a, b]
-                worst = scores.argmin()
-    return work
 
 
 @kernel

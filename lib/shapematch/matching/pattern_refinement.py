@@ -43,7 +43,7 @@ def refine(
     """
     pattern, field = task.pattern, task.field
     count, points = len(pattern), field.tree.points
-    width = 8 if task.model == AFFINE else 4
+    width = 14 if task.model == AFFINE else 4
     options, costs = np.empty((count, width), np.int64), np.empty((count, width))
     moved, skips, choice = np.empty(pattern.shape), np.empty(count), np.empty(count, np.int64)
     gate = (0.5 if task.freedom.partial else 4.0) * field.typical**2
@@ -199,14 +199,15 @@ def chances_at(task: Task, images: Ints, pose: Floats, metric: Floats, variance:
     pairs = 0
     for j in images:
         pairs += j >= 0
-    options, odds = np.empty((count, 8), np.int64), np.empty((count, 8))
+    width = 14 if task.model == AFFINE else 6
+    options, odds = np.empty((count, width), np.int64), np.empty((count, width))
     _list_options(task, np.arange(count), pose, metric, np.empty((count, dimensions)), options, odds)
     # Student's t, since the variance and the pose are estimates too.
     spare = min(max(pairs * dimensions - task.freedom.parameters, 1), 30)
     variance *= 1 + task.freedom.parameters / (dimensions * max(pairs, 1))
     present = (pairs + 1) / (count - pairs + (1 if task.freedom.partial else 0.01))
     for i in range(count):
-        for place in range(8):
+        for place in range(width):
             j = options[i, place]
             if j < 0:
                 odds[i, place] = 0.0
@@ -216,7 +217,7 @@ def chances_at(task: Task, images: Ints, pose: Floats, metric: Floats, variance:
             odds[i, place] = present * peak * fall
     all_chances, chances = pair_chances(options, odds, len(task.field.spacing)), np.zeros(count)
     for i in range(count):
-        for place in range(8):
+        for place in range(width):
             if options[i, place] == images[i] >= 0:
                 chances[i] = all_chances[i, place]
     return chances

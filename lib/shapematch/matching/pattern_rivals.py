@@ -63,7 +63,7 @@ def pair_leftovers(task: Task, candidate: Candidate) -> Ints:
     block = max(1, MAX_LEFTOVER_CELLS // (len(points) - len(images) + len(left)))
     for start in range(0, min(len(left), 50 * block), block):
         rows, free = left[start : start + block], np.setdiff1d(np.arange(len(points)), images)
-        costs = cdist(moved[rows], points[free])
+        costs = cdist(moved[rows], points[free], "mahalanobis", VI=candidate.metric)
         banned = np.isin(free * len(images) + rows[:, None], task.forbidden)
         i, j = linear_sum_assignment(np.where(banned, 2 * costs.sum() + 1, costs))
         images[rows[i]] = np.where(banned[i, j], -1, free[j])

@@ -13,6 +13,7 @@ from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import Affine, Similarity, fit
 from shapematch.matching.pattern_refinement import Task, weigh_map
+from shapematch.matching.pattern_relief import with_relief
 from shapematch.matching.pattern_rivals import choose, confidence, pair_leftovers
 from shapematch.matching.pattern_search import Candidate, search
 from shapematch.matching.result import Match
@@ -41,7 +42,7 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
 
     if method is None:
         budget = Budget(BUDGET + 2_000 * len(points))
-        candidates = choose(task, search(task, settings.reflection, budget))
+        candidates = choose(task, with_relief(task, search(task, settings.reflection, budget)))
         proved = False if budget.spent else None
         shown = [c.images if settings.partial else pair_leftovers(task, c) for c in _distinct(candidates)]
     else:

@@ -9,7 +9,7 @@ from shapematch._numeric import Floats, Ints, kernel
 from shapematch.solvers.kdtree import KDTree, near_spheres, squared_distance
 
 FLAT = 1e-6  # a simplex whose height is below this share of its first edge counts as flat
-BUDGET = 2_000_000_000
+BUDGET = 1_000_000_000
 SLICE = 5_000_000  # the work of one kernel call, which cannot be interrupted
 RIGID, SIMILARITY, AFFINE = range(3)
 

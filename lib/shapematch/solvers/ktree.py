@@ -110,6 +110,25 @@ class KTree:
                 f"The tree's vertices must be the rows 0 to {count - 1} of the points, each once."
             )
 
+    def folded(self, points: ArrayLike, dropped: int) -> Floats:
+        """A second embedding of the tree without the edge from its last vertex to `dropped`.
+
+        That vertex is mirrored in the rest of its base, which keeps the length of every other edge.
+
+        >>> KTree.common_base(4, (0, 1, 2)).folded([(0, 0), (4, 0), (1, 5), (2, 2)], 2)[3].round(9).tolist()
+        [2.0, -2.0]
+        """
+        xy = as_coordinates(points)
+        self.check_covers(len(xy))
+        if not self.steps or dropped not in self.steps[-1][1]:
+            raise ValueError(f"Vertex {dropped} is not in the base of the vertex that was added last.")
+        vertex, base = self.steps[-1]
+        hinge = xy[[other for other in base if other != dropped]]
+        edges = (hinge[1:] - hinge[0]).T
+        foot = hinge[0] + edges @ np.linalg.lstsq(edges, xy[vertex] - hinge[0])[0]
+        xy[vertex] = 2 * foot - xy[vertex]
+        return xy
+
     def lengths(self, points: ArrayLike) -> Floats:
         """The length of each of `edges` when the vertices lie at these points."""
         xy = as_coordinates(points)

@@ -1,0 +1,140 @@
+"""A quick test of every image of a base: do a few more points of the pattern land near points of the field?
+
+Each such probe multiplies a likelihood ratio, and a trial ends as soon as that has sunk too low.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints, kernel
+from shapematch.matching.pattern_poses import frame, move
+from shapematch.matching.verdict import Field, ball_volume
+from shapematch.solvers.grid import Grid, cell_of
+from shapematch.solvers.kdtree import nearest, squared_distance
+
+PROBE_WORK = 6  # in the units of a Budget
+CROWDED = 40  # a cell with more points than this is searched through the tree
+DIRECTIONS = 32  # of parallax that are tried
+ALONG, ACROSS = 0.7, 0.07  # the size of residuals along the parallax and across it, in spacings
+_ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+_COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+
+
+class Screen(NamedTuple):
+    """What to test, and the shortlist so far."""
+
+    probes: Floats  # pattern points in the base's frame
+    model: int
+    handedness: float  # that a frame's volume must not oppose
+    flip: bool  # whether to try each frame's mirror image too
+    parallax: bool  # whether residuals may be large, provided that they share one direction
+    missing: float  # the share of probes expected to have no partner
+    least: float  # the ratio at which a trial ends
+    ratios: Floats
+    frames: Floats
+    directions: Ints
+
+
+def parallax_metric(direction: int) -> Floats:
+    """The metric, of determinant 1, in which parallax in this direction is as cheap as noise across it."""
+    turn = np.array([[_COS[direction], _SIN[direction]], [-_SIN[direction], _COS[direction]]])
+    return np.asarray(turn.T @ np.diag([ACROSS / ALONG, ALONG / ACROSS]) @ turn)
+
+
+@kernel
+def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
+    """Put the most promising of these images of the base on the shortlist. Returns the work done."""
+    tree, spacing, probes = field.tree, field.spacing, test.probes
+    cell_side, mask, starts, members = grid
+    size, dimensions = images.shape[1], probes.shape[1]
+    axes, scratch = np.empty((dimensions + 1, dimensions)), np.empty((dimensions, dimensions))
+    spot, found, squares = np.empty((1, dimensions)), np.empty((1, 1), np.int64), np.empty((1, 1))
+    used, votes = np.empty(size + len(probes), np.int64), np.empty((2, DIRECTIONS))
+    ball, work, worst = ball_volume(dimensions), 0, test.ratios.argmin()
+    for row in range(len(images)):
+        work += PROBE_WORK
+        volume = frame(tree.points, images, row, test.model, axes, scratch)
+        if volume == 0 or volume * test.handedness < 0:
+            continue
+        for corner in range(size):
+            used[corner] = images[row, corner]
+        for side in range(1 + test.flip):
+            for a in range(dimensions * side):
+                axes[dimensions - 1, a] *= -1
+            ratio, direction = 1.0 - 1e-6 * side, 0
+            for probe in range(len(probes)):
+                work += PROBE_WORK
+                move(axes, probes, probe, spot, 0)
+                if test.parallax:
+                    work += 2 * len(spacing)
+                    direction = _vote(
+                        tree.points, spot, field.typical, used, size + probe, test.missing, votes
+                    )
+                    ratio = votes[0, direction]
+                else:
+                    cell = cell_of(cell_side, mask, spot[0, 0], spot[0, 1])
+                    hit, least = -1, cell_side**2
+                    if starts[cell + 1] - starts[cell] > CROWDED:
+                        work += CROWDED
+                        nearest(tree, spot, 0, least, found, squares)
+                        hit, least = found[0, 0], squares[0, 0]
+                    else:
+                        for member in range(starts[cell], starts[cell + 1]):
+                            square = squared_distance(spot, 0, tree.points, members[member])
+                            hit, least = members[member] if square < least else hit, min(square, least)
+                    used[size + probe] = hit
+                    for earlier in range(size + probe):
+                        if used[earlier] == hit:  # or a collapsed pose would fit anything
+                            hit = -1
+                    gain = test.missing
+                    if hit >= 0:  # every scale of noise up to the spacing is equally likely
+                        closeness = least / spacing[hit] ** 2
+                        by_chance = ball * (closeness if dimensions == 2 else closeness ** (dimensions / 2))
+                        gain += (1 - test.missing) * 0.2 / (by_chance + 0.01)
+                    ratio *= gain
+                if ratio < test.least:
+                    break
+            if ratio >= test.least and ratio > test.ratios[worst]:
+                test.ratios[worst], test.directions[worst] = ratio, direction
+                for a in range(dimensions + 1):
+                    for b in range(dimensions):
+                        test.frames[worst, a, b] = axes[a, b]
+                worst = test.ratios.argmin()
+    return work
+
+
+@kernel
+def _vote(
+    points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats
+) -> int:
+    """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading direction.
+
+    In two affine views of a solid, the map that fits three points misses every other one along the
+    epipolar direction, by an amount that grows with its depth.
+    """
+    used[place] = -1
+    for direction in range(DIRECTIONS):
+        votes[1, direction] = np.inf
+        if place == 3:
+            votes[0, direction] = 1.0
+    for j in range(len(points)):
+        x, y = (points[j, 0] - spot[0, 0]) / spacing, (points[j, 1] - spot[0, 1]) / spacing
+        if x * x + y * y > (2.5 * ALONG) ** 2:
+            continue
+        fresh = True
+        for earlier in range(place):
+            fresh &= used[earlier] != j
+        if fresh and x * x + y * y < (2 * ACROSS) ** 2:
+            used[place] = j
+        for direction in range(DIRECTIONS if fresh else 0):
+            along, across = (
+                x * _COS[direction] + y * _SIN[direction],
+                y * _COS[direction] - x * _SIN[direction],
+            )
+            votes[1, direction] = min(votes[1, direction], along**2 * ALONG**-2 + across**2 * ACROSS**-2)
+    for direction in range(DIRECTIONS):  # Student's t with two degrees of freedom
+        votes[0, direction] *= missing + (1 - missing) / (
+            np.pi * ALONG * ACROSS * (1 + votes[1, direction]) ** 2
+        )
+    return int(votes[0].argmax())

@@ -1,0 +1,192 @@
+"""Views of point patterns: the tree paper's two methods, its Fig. 4, and a search of the sky."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+
+from shapematch.experiments import point_sets
+from shapematch.experiments.point_sets import JITTERS, METHODS, SIZES, photograph, trial
+from shapematch.figures.curves import measured_curves
+from shapematch.figures.match import pairs_panel, verdict
+from shapematch.figures.panels import chart_panel, matrix_panel, shape_panel
+from shapematch.figures.style import MUTED, RIGHT, SOURCE, TARGET, WRONG, Drawing, Trace, compose
+from shapematch.figures.traces import dots
+from shapematch.geometry.points import Points
+from shapematch.matching.dispatch import match
+from shapematch.solvers.junction_tree import JunctionTree
+from shapematch.solvers.ktree import KTree
+from shapematch.solvers.relaxation import Relaxation
+from shapematch.widgets.controls import choice, ladder, seed_slider, slider
+from shapematch.widgets.view import LongView, View
+
+_AXES = ("source point", "target point")
+
+
+class TreeAgainstRelaxation(View):
+    """Both methods on one trial of the paper's protocol.
+
+    >>> TreeAgainstRelaxation().set(jitter=0).note
+    'The optimum costs 0 and the true map 0: here the optimal map is the right one.'
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            T=slider("T", 10, 4, 15, hint="Points in the source"),
+            S=slider("S", 30, 15, 50, hint="Points in the target"),
+            jitter=slider("Jitter", 2, 0, 15, hint="Standard deviation, in a field 256 wide"),
+            sigma=choice("Relaxation", {"the paper's σ": "paper", "tuned σ": None}),
+            updates=ladder("Updates", 200, (1, 2, 5, 10, 20, 50, 100, 200), hint="Of relaxation, at most"),
+            seed=seed_slider(),
+        )
+
+    def draw(self) -> Drawing:
+        v = self.values
+        case, rows = trial(v.T, v.S, v.jitter, v.seed), np.arange(v.T)
+        source, target, solver = Points(case.source), Points(case.target), JunctionTree()
+        solved, base = solver.solve(source, target), solver.base_for(case.source)
+        relaxed = deque(Relaxation(v.sigma, iterations=v.updates).steps(source, target), maxlen=1)[0]
+
+        to_base = np.linalg.norm(case.source[:, None] - case.source[base], axis=2)
+        to_images = np.linalg.norm(case.target[:, None] - case.target[solved.images[base]], axis=2)
+        errors = np.sum((to_base[:, None] - to_images) ** 2, axis=2)
+        given_base = np.exp((errors.min(axis=1, keepdims=True) - errors) / (2 * 20**2))
+
+        tree = KTree.common_base(v.T, base.tolist())
+        true_cost = np.sum((tree.lengths(source) - tree.lengths(case.target[case.truth])) ** 2)
+        same = np.array_equal(solved.images, case.truth)
+        moral = (
+            "here the optimal map is the right one" if same else "the noise has made a wrong map fit better"
+        )
+        self.note = f"The optimum costs {solved.cost:,.0f} and the true map {true_cost:,.0f}: {moral}."
+
+        lines = []
+        for title, images, matrix, meaning in (
+            ("Junction tree", solved.images, given_base, "Fit, given the base"),
+            ("Relaxation", relaxed.argmax(axis=1), relaxed, "Probabilities"),
+        ):
+            right = case.marks(pairs := np.column_stack([rows, images]))
+            drawn = pairs_panel(source, target, pairs, right, title=title, width=1.7)
+            lines.append([drawn, matrix_panel(meaning, matrix, pairs, right=right, axes=_AXES)])
+        return compose(*lines, height=265)
+
+    def code(self) -> str:
+        v = self.values
+        return (
+            "from shapematch.experiments.point_sets import trial\n\n"
+            f"case = trial(T={v.T}, S={v.S}, jitter={v.jitter}, seed={v.seed})\n"
+            "sm.match(case.source, case.target, sm.JunctionTree())\n"
+            f"sm.match(case.source, case.target, sm.Relaxation({v.sigma!r}, iterations={v.updates}))"
+        )
+
+
+class Figure4(LongView):
+    """Both experiments of section 5, recomputed.
+
+    >>> Figure4().results
+    []
+    """
+
+    def __init__(self) -> None:
+        sizes = {"quick: 8 trials": 8, "100 trials": 100, "full: 1,000 trials": 1000}
+        super().__init__(trials=choice("Size", sizes, hint="Trials for each point"), seed=seed_slider())
+
+    def work(self) -> Iterator[tuple[float, Any]]:
+        v, done = self.values, 0
+        for panel, experiment in enumerate((point_sets.growing_field, point_sets.growing_jitter)):
+            for point in experiment(v.trials, seed=v.seed, progress=False):
+                done += 1
+                yield done / (len(METHODS) * (len(SIZES) + len(JITTERS))), (panel, point)
+
+    def draw(self) -> Drawing:
+        state = f"{self.values.trials:,} trials, 95% intervals" if self.results else "press Run"
+        panels = []
+        for panel, (title, x, span) in enumerate(
+            (
+                ("(a) T = 10, jitter 2", "target points S", [13, 52]),
+                ("(b) T = 10, S = 20", "jitter", [0.5, 10.5]),
+            )
+        ):
+            traces = measured_curves(
+                [point for at, point in self.results if at == panel], METHODS, panel == 0
+            )
+            ranges: Trace = {"xaxis": {"range": span}, "yaxis": {"range": [0, 1.03]}}
+            panels.append(chart_panel(title, traces, state, x=x, y="share right", **ranges))
+        return compose(panels, height=340)
+
+    def code(self) -> str:
+        arguments = f"trials={self.values.trials}, seed={self.values.seed}"
+        return (
+            "from shapematch.experiments.point_sets import growing_field, growing_jitter\n\n"
+            f"a = growing_field({arguments})\nb = growing_jitter({arguments})  # list(a), list(b) run them"
+        )
+
+
+class StarFinder(View):
+    """Click stars to make a pattern. It is turned, scaled and spoilt, and the default match looks for it.
+
+    >>> len(StarFinder().chosen)
+    12
+    """
+
+    def __init__(self) -> None:
+        self.sky = trial(S=200, jitter=0).target
+        nearest = np.argsort(np.linalg.norm(self.sky - (170, 150), axis=1))
+        self.chosen: list[int] = sorted(nearest[:12].tolist())
+        clear = w.Button(description="Clear the pattern", layout={"margin": "2px 0 2px 92px"})
+        clear.on_click(self._clear)
+        super().__init__(
+            jitter=ladder("Jitter, %", 0.5, (0, 0.1, 0.2, 0.5, 1, 2, 5), hint="Of the pattern's width"),
+            spurious=slider("Spurious", 2, 0, 6, hint="Points in the photograph that are no stars"),
+            seed=seed_slider(),
+            clear=clear,
+        )
+
+    def clicked(self, trace: Trace, index: Any) -> None:
+        if trace.get("name") == "stars":
+            self.chosen = sorted(set(self.chosen) ^ {int(index)})
+
+    def _clear(self, button: w.Button) -> None:
+        with self.changing():
+            self.chosen = []
+
+    def draw(self) -> Drawing:
+        v, sky = self.values, self.sky
+        real = spurious = good = bad = sky[:0]
+        headline = "Click at least three stars."
+        if len(self.chosen) >= 3:
+            case = photograph(sky, self.chosen, v.jitter / 100, v.spurious, v.seed)
+            m = match(case.source, sky, model="similarity", partial=v.spurious > 0)
+            right, headline = case.marks(m.pairs), verdict(m)
+            real, spurious = case.source[case.truth >= 0], case.source[case.truth < 0]
+            good, bad = sky[m.pairs[right, 1]], sky[m.pairs[~right, 1]]
+            self.note = (
+                f"{right.sum()} of your {len(self.chosen)} stars are paired rightly. "
+                + m.reason * bool(m.found)
+            )
+        stars = [
+            dots(sky[self.chosen], TARGET, 10),
+            dots(sky, MUTED, 4, hover=[f"star {row}" for row in range(len(sky))], name="stars"),
+            dots(good, RIGHT, 17, symbol="circle-open"),
+            dots(bad, WRONG, 15, symbol="square-open"),
+        ]
+        photo = [dots(real, SOURCE, 9), dots(spurious, MUTED, 9, symbol="diamond-open")]
+        panels = [
+            shape_panel(
+                "The sky: click stars", stars, "orange: yours; rings: right pairs; squares: wrong", width=1.3
+            ),
+            shape_panel("The photograph", photo, "turned and scaled; diamonds: spurious"),
+        ]
+        return compose(panels, height=430, headline=headline)
+
+    def code(self) -> str:
+        v = self.values
+        start = "from shapematch.experiments.point_sets import photograph, trial\n\nsky = trial(S=200, jitter=0).target"
+        if len(self.chosen) < 3:
+            return start
+        return (
+            f"{start}\ncase = photograph(sky, {self.chosen}, {v.jitter / 100:g}, {v.spurious}, seed={v.seed})\n"
+            f'sm.match(case.source, sky, model="similarity", partial={v.spurious > 0})'
+        )

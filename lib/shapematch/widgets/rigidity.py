@@ -1,0 +1,148 @@
+"""Views of k-trees and of the messages on their junction trees."""
+
+from itertools import islice
+
+import numpy as np
+
+from shapematch._numeric import Floats
+from shapematch.experiments.point_sets import trial
+from shapematch.figures.panels import matrix_panel, shape_panel
+from shapematch.figures.style import WRONG, Drawing, compose
+from shapematch.figures.traces import dots, links
+from shapematch.figures.trees import framework, junction_panel, labelled
+from shapematch.solvers.hugin import Hugin
+from shapematch.solvers.ktree import KTree, distance_matrix
+from shapematch.widgets.controls import choice, seed_slider, slider
+from shapematch.widgets.view import View
+
+
+def scattered(count: int, seed: int = 0) -> Floats:
+    """Up to 12 random points that keep clear of each other. More points leave the earlier ones in place.
+
+    >>> scattered(5).shape
+    (5, 2)
+    """
+    rng = np.random.default_rng(seed)
+    cells = np.indices((4, 3)).reshape(2, -1).T
+    return np.asarray(rng.permutation(cells + rng.uniform(-0.33, 0.33, cells.shape))[:count])
+
+
+class GrowingTree(View):
+    """A 3-tree, one vertex at a time, and the second embedding that appears when an edge is removed.
+
+    >>> GrowingTree().set(remove=0).note.startswith("Without")
+    True
+    """
+
+    def __init__(self) -> None:
+        edges = {"no edge": None, "the first new edge": 0, "the second new edge": 1, "the third new edge": 2}
+        super().__init__(
+            count=slider("Points", 7, 3, 12),
+            common=choice("Bases", {"drawn at random": False, "one for all": True}),
+            remove=choice("Remove", edges, hint="One of the three edges of the newest vertex"),
+            seed=seed_slider(),
+        )
+
+    def draw(self) -> Drawing:
+        v = self.values
+        self.enable(remove=v.count > 3, common=v.count > 4)
+        points = scattered(v.count, v.seed)
+        tree = KTree.common_base(v.count, (0, 1, 2)) if v.common else KTree.random(v.count, seed=v.seed)
+        edges, newest = tree.edges, tree.edges[3:][-3:]
+        known, ghost, hinge = np.zeros((v.count, v.count)), points[:0], newest[:0, 0]
+        rebuilt = tree.distances(tree.lengths(points))
+        self.note = f"The {len(edges)} edges fix all {v.count * (v.count - 1) // 2} distances."
+        if v.remove is not None and v.count > 3:
+            dropped = int(newest[v.remove, 0])
+            edges, newest = np.delete(edges, v.remove - 3, axis=0), np.delete(newest, v.remove, axis=0)
+            second = tree.folded(points, dropped)
+            ghost, hinge, rebuilt = second[-1:], newest[:, 0], distance_matrix(second)
+            self.note = (
+                f"Without the edge from {v.count - 1} to {dropped}, vertex {v.count - 1} can fold over the line "
+                f"through {hinge[0]} and {hinge[1]}. No remaining edge changes its length."
+            )
+        known[tuple(edges.T)] = known[tuple(edges.T[::-1])] = 1
+        lost = np.argwhere(np.abs(rebuilt - distance_matrix(points)) > 1e-6)
+        traces = [
+            links(points[hinge], ghost.repeat(len(hinge), axis=0), WRONG, 2, dash="dash"),
+            *framework(points, edges, newest),
+            labelled(ghost, [f"{v.count - 1}′"], WRONG, 22),
+        ]
+        caption = "orange: the newest vertex's edges" + "; red: its other place" * len(ghost)
+        crosses = dots(lost, WRONG, 11, symbol="x")
+        legend = "dark: an edge; pale: implied" + "; ✕: open" * len(ghost)
+        cells = np.maximum(known, 0.25 * (1 - np.eye(v.count)))
+        matrix = matrix_panel(
+            "Distances", cells, None, legend, gamma=1, axes=("vertex", "vertex"), over=[crosses]
+        )
+        return compose([shape_panel("The framework", traces, caption, width=1.4), matrix], height=360)
+
+    def code(self) -> str:
+        v = self.values
+        tree = f"common_base({v.count}, (0, 1, 2))" if v.common else f"random({v.count}, seed={v.seed})"
+        last = "tree.distances(tree.lengths(points))"
+        if v.remove is not None and v.count > 3:
+            last = f"tree.folded(points, dropped=tree.steps[-1][1][{v.remove}])"
+        return (
+            "from shapematch.solvers.ktree import KTree\nfrom shapematch.widgets.rigidity import scattered\n\n"
+            f"points, tree = scattered({v.count}, {v.seed}), KTree.{tree}\n{last}"
+        )
+
+
+class Messages(View):
+    """HUGIN on a random 3-tree over 7 of 12 points, one message at a time.
+
+    >>> Messages().set(step=6).note.startswith("Every clique")
+    True
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            step=slider("Messages", 0, 0, 6),
+            jitter=slider("Jitter", 12, 0, 30, hint="Standard deviation, in a field 256 wide"),
+            seed=seed_slider(1),
+        )
+
+    def draw(self) -> Drawing:
+        v = self.values
+        case, tree = trial(7, 12, v.jitter, v.seed), KTree.random(7, seed=v.seed)
+        hugin = Hugin(case.source, case.target, tree, sigma=20)
+        messages = list(islice(hugin.steps(), v.step))
+        marginals, axes = hugin.max_marginals(), ("source point", "target point")
+        best = np.column_stack([np.arange(7), marginals.argmax(axis=1)])
+        beliefs, right = np.exp(marginals - marginals.max(axis=1, keepdims=True)), case.marks(best)
+        table, names, caption = np.zeros((12, 12)), ("target point", "target point"), "none yet"
+        self.note = "No message yet: each clique knows only its own edges."
+        if messages:
+            last = messages[-1]
+            logs = last.log_potential.max(axis=2)
+            first, second, third = last.separator
+            table, names = np.exp(logs - logs.max()), (f"image of {first}", f"image of {second}")
+            caption = f"at the best image of {third}"
+            way = "towards the root" if v.step <= len(hugin.links) else "away from the root"
+            self.note = f"Clique {sorted(last.sender)} tells clique {sorted(last.receiver)}, {way}."
+        if v.step == 2 * len(hugin.links):
+            self.note = "Every clique has now heard from all the others, and the max-marginals are exact."
+        panels = [
+            junction_panel(hugin, messages),
+            matrix_panel("Last message", table, None, caption, axes=names),
+            matrix_panel(
+                "Max-marginals",
+                beliefs,
+                best,
+                f"row maxima: {right.sum()} of 7 right",
+                right=right,
+                axes=axes,
+            ),
+        ]
+        return compose(panels, height=340)
+
+    def code(self) -> str:
+        v = self.values
+        return (
+            "from itertools import islice\nfrom shapematch.experiments.point_sets import trial\n"
+            "from shapematch.solvers.hugin import Hugin\nfrom shapematch.solvers.ktree import KTree\n\n"
+            f"case = trial(T=7, S=12, jitter={v.jitter}, seed={v.seed})\n"
+            f"hugin = Hugin(case.source, case.target, KTree.random(7, seed={v.seed}), sigma=20)\n"
+            f"messages = list(islice(hugin.steps(), {v.step}))\nhugin.max_marginals()"
+        )
