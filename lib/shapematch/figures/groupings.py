@@ -58,7 +58,7 @@ def filter_drawing(
 
 
 def _places(states: Sequence[State]) -> Ints:
-    """The height of each particle of each state in the tree: beside its siblings, so that no branches cross."""
+    """The height of each particle of each state in the tree: by its siblings, so no branches cross."""
     places = [np.arange(len(states[0].weights))]
     for state in states[1:]:
         places.append(np.argsort(np.argsort(places[-1][state.parents], kind="stable")))
