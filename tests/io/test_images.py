@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
+import skimage
 from PIL import Image, ImageDraw
 from scipy import ndimage
 from skimage.measure import find_contours
@@ -45,7 +46,7 @@ def test_boundaries_agree_with_scikit_image(seed):
     field = np.pad(field, 1, constant_values=-1.0)
     field = np.where(ndimage.binary_fill_holes(field > 0), np.abs(field), field)
     theirs = find_contours(field, 0, fully_connected="high")
-    ours = outer_boundaries(field, 0, 1000)
+    ours = outer_boundaries(field, 0)
     assert sorted(map(enclosed_area, ours)) == pytest.approx(sorted(map(enclosed_area, theirs)), abs=1e-4)
 
 
@@ -185,6 +186,24 @@ def test_touching_labels_stay_apart(tmp_path, dtype, values):
     assert cells[str(values[1])].points.min(axis=0).tolist() == [39.5, 9.5]
     with pytest.raises(ValueError, match=r"3 shapes.*read_all"):
         sm.read(file)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_labels_that_fill_the_picture(tmp_path, first):
+    labels = (first + np.arange(48, dtype=np.uint8)).reshape(6, 8).repeat(10, 0).repeat(10, 1)
+    cells = sm.read_all(saved(tmp_path, Image.fromarray(labels)))
+    assert [cell.area for cell in cells.values()] == pytest.approx([100] * (47 + first), abs=2)
+
+
+def test_the_bands_of_a_gradient_are_not_labels(tmp_path):
+    assert len(sm.read_all(saved(tmp_path, grey(depth(COLUMNS, ROWS) / 3)))) == 1
+
+
+def test_the_coins_of_scikit_image(tmp_path):
+    coins = sm.read_all(saved(tmp_path, Image.fromarray(skimage.data.coins())))
+    assert (
+        sum(4 * np.pi * coin.area / coin.length**2 > 0.6 and coin.area > 900 for coin in coins.values()) >= 23
+    )
 
 
 def test_coloured_labels(tmp_path):

@@ -40,6 +40,8 @@ def table(tmp_path):
         "x_err,y_err,x,y,z\n1,1,1.5,2.25,\n1,1,1234.5,-4,\n1,1,5.125,6,\n",
         "centroid-0,centroid-1\n2.25,1.5\n-4,1234.5\n6,5.125\n",
         "u,v\n" + PLAIN,
+        "x1,x2\n" + PLAIN,
+        "x\ty\n1.5\t\t2.25\n1234.5\t-4\n5.125\t\t6\n",
         "x,y\n1.5,2.25\nx,y\n1234.5,-4\n5.125,6\n",
     ],
 )
@@ -76,6 +78,11 @@ def test_imagej_results_with_a_summary(table):
     assert (points.points.tolist(), points.ids, points.y_down) == (XY, (1, 2, 3), True)
 
 
+def test_an_empty_column_shifts_no_other(table):
+    text = " \tArea\tX\tY\tSlice\n" + "".join(f"{k}\t20\t{x}\t{y}\t\n" for k, (x, y) in enumerate(XY))
+    assert sm.read(table(text)).points.tolist() == XY
+
+
 def test_totals_and_quoted_line_breaks(table):
     points = sm.read(table('id,x,y\n"a\nb",1,2\nc,3,4\nd,5,7\nTotal,9,13\n'))
     assert points.ids == ("a\nb", "c", "d")
@@ -105,6 +112,11 @@ def test_interleaved_specimens_and_a_missing_landmark(table):
     assert (shapes["a"].ids, shapes["b"].ids) == ((1, 3), (1, 2, 3))
 
 
+def test_numbered_specimens_under_any_heading(table):
+    rows = "".join(f"{k // 4},{k}.5,2\n" for k in range(8))
+    assert list(sm.read_all(table("wing,x,y\n" + rows))) == ["0", "1"]
+
+
 def test_a_category_does_not_split_a_table(table):
     rows = "".join(f"{k},{'AB'[k > 3]},{k}.5,2\n" for k in range(8))
     assert len(sm.read(table("id,type,x,y\n" + rows))) == 8
@@ -123,6 +135,7 @@ def test_a_category_does_not_split_a_table(table):
         ("0,1\n2.5,3.5\n4.5,5.5", {"header": True}, [2.5, 3.5]),
         ("0,1\n2.5,3.5\n4.5,5.5", {"header": False}, [0, 1]),
         ("1.5,2.5,3.5,4.5,5.5,6.5", {"wide": "xxyy"}, [1.5, 4.5]),
+        ("id,x,y\n1,5,6\n2,7,8\n1,9,1\n2,3,4", {"by": False}, [5, 6]),
         ("landmark,x,y\n1,5,6\n2,7,8\n1,9,1\n2,3,4", {"by": False}, [5, 6]),
         ("specimen,frame,x,y\na,1,5,6\na,2,7,8\nb,1,9,1\nb,2,3,4", {"by": "frame"}, [5, 6]),
     ],

@@ -21,19 +21,20 @@ PAGE = ACROSS * DOWN
 def traced_panel(title: str, shape: Shape, colour: str, picture: tuple[Ints, float] | None) -> Panel:
     """A shape in its own coordinates, over the picture that it was traced from."""
     traces = shape_traces(shape, colour)
-    if picture is not None:
-        grey, step = picture
+    if shape.points.shape[1] == 2:
+        # Hidden when there is no picture, since a frame with the same traces is repainted in one go.
+        grey, step = picture or (np.zeros((1, 1), np.uint8), 1)
         grid = {"x0": (step - 1) / 2, "dx": step, "y0": (step - 1) / 2, "dy": step}
         look = {"colorscale": [[0, "#555"], [1, "white"]], "showscale": False, "hoverinfo": "skip"}
-        traces.insert(0, {"type": "heatmap", "z": grey, **grid, **look})
+        traces.insert(0, {"type": "heatmap", "z": grey, "visible": picture is not None, **grid, **look})
     return shape_panel(title, traces, escape(_short(str(shape.name))), y_down=shape.y_down)
 
 
 def gallery_panel(shapes: Mapping[str, Shape], page: int, source: str, target: str) -> Panel:
     """One page of small shapes. The trace named "gallery" has their names as customdata."""
     names = list(shapes)[(page - 1) * PAGE : page * PAGE]
-    across = min(ACROSS, int(np.ceil(np.sqrt(2 * len(names)))))
-    cells = np.array([(k % across, -(k // across)) for k in range(len(names))]) * 1.2
+    across = min(ACROSS, int(np.ceil(np.sqrt(3 * len(names)))))
+    cells = np.array([(k % across, -(k // across)) for k in range(len(names))]) * 1.25
     paths: dict[str, list[Floats]] = {MUTED: [], SOURCE: [], TARGET: []}
     marks: dict[str, list[Floats]] = {MUTED: [], SOURCE: [], TARGET: []}
     for name, cell in zip(names, cells, strict=True):
@@ -46,7 +47,7 @@ def gallery_panel(shapes: Mapping[str, Shape], page: int, source: str, target: s
     traces = [line(np.vstack([nothing, *parts]), colour, 1.5) for colour, parts in paths.items()]
     traces += [dots(np.vstack([nothing, *parts]), colour, 3) for colour, parts in marks.items()]
     hover = [escape(name) for name in names]
-    traces.append(dots(cells, tint(INK, 0), 36, hover=hover, name="gallery", customdata=names))
+    traces.append(dots(cells, tint(INK, 0), 20, hover=hover, name="gallery", customdata=names))
     count = f"{len(shapes):,} shape{'s' * (len(shapes) > 1)}"
     return shape_panel("What was read", traces, f"{count}; click one to make it the target", width=2)
 

@@ -5,10 +5,12 @@ import numpy as np
 from shapematch._numeric import Floats, Ints, kernel
 from shapematch.geometry.coordinates import MAX_POINTS
 
+MAX_OBJECTS = 20_000
+SPECK = 0.02  # of the largest object's area
 LEFT, RIGHT = 1, 2  # the sides of a pixel along which a boundary has passed
 
 
-def outer_boundaries(field: Floats, share: float, most: int) -> list[Floats]:
+def outer_boundaries(field: Floats, share: float = SPECK) -> list[Floats]:
     """The boundary of each outermost region with at least `share` of the largest area, from the top down.
 
     Pixels that meet at a corner are connected. Vertices are (column, row), placed where the field crosses
@@ -24,12 +26,18 @@ def outer_boundaries(field: Floats, share: float, most: int) -> list[Floats]:
     sides = np.zeros(len(flat), np.uint8)
     _survey(flat, width, starts, crossings[1::2], sides, areas, counts)
     kept = np.flatnonzero((areas > 0) & (areas >= share * areas.max(initial=0)))
-    if len(kept) > most or counts[kept].sum() > MAX_POINTS:
+    if len(kept) > MAX_OBJECTS or counts[kept].sum() > MAX_POINTS:
         raise ValueError("The image is too busy to trace: it needs clear objects on a plain background.")
     boundaries = [np.empty((count, 2)) for count in counts[kept]]
     for start, vertices in zip(starts[kept], boundaries, strict=True):
         _follow(flat, width, start, sides, vertices)
     return boundaries
+
+
+def smoothed(outline: Floats) -> Floats:
+    """Without the steps of the pixel grid, which would make slanting edges longer than upright ones."""
+    ring = np.concatenate([outline[-1:], outline, outline[:1]])
+    return np.asarray(ring[:-2] + 2 * outline + ring[2:]) / 4
 
 
 def enclosed_area(outline: Floats) -> float:

@@ -9,15 +9,14 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from shapematch._numeric import Bools, Floats
 from shapematch.geometry.contour import Contour
-from shapematch.io.boundaries import enclosed_area, outer_boundaries
+from shapematch.io.boundaries import SPECK, enclosed_area, outer_boundaries, smoothed
+from shapematch.io.labels import labelled_outlines
 from shapematch.io.options import Foreground, Options, Shape
-from shapematch.io.segmentation import BlankImageError, Pixels, border, object_field, plain_background
+from shapematch.io.segmentation import BlankImageError, Pixels, object_field, plain_background
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
 MAX_PIXELS = 80_000_000
-MAX_OBJECTS = 20_000
 PHOTO_PIXELS = 4_000_000  # a larger photograph is averaged down, which also calms its grain
-SPECK = 0.02  # of the largest object's area
 RIVAL = 0.5  # an object this large beside the largest leaves it open which one is meant
 
 _TOO_LARGE = f"An image may have at most {MAX_PIXELS:,} pixels, over all its pages. Scale it down or crop it."
@@ -93,7 +92,7 @@ def read_image(data: bytes, name: str, options: Options) -> dict[str, Shape]:
 def read_pixels(image: Pixels, name: str, options: Options) -> dict[str, Shape]:
     """The objects of a picture: by label if it has labels, and otherwise numbered from the top."""
     pixels = _channels(image)
-    outlines = _labelled(pixels, options) or numbered(_outlines(pixels, options), name, options)
+    outlines = labelled_outlines(pixels, options) or numbered(_outlines(pixels, options), name, options)
     return {key: options.shape(xy, key, closed=True, y_down=True) for key, xy in outlines.items()}
 
 
@@ -161,12 +160,12 @@ def _outlines(pixels: Pixels, options: Options, framed: bool = True) -> list[Flo
             for xy in _outlines(np.dstack(list(map(np.asarray, bands))), options, framed)
         ]
     field = object_field(pixels, options.foreground, options.threshold)
-    outlines = outer_boundaries(field, SPECK, MAX_OBJECTS)
+    outlines = outer_boundaries(field)
     if not outlines:
         raise BlankImageError
     if framed and len(outlines) == 1 and (inner := _within_frame(outlines[0], pixels, options)):
         return inner
-    return [_smoothed(xy) for xy in outlines]
+    return [smoothed(xy) for xy in outlines]
 
 
 def _within_frame(outline: Floats, pixels: Pixels, options: Options) -> list[Floats]:
@@ -183,46 +182,3 @@ def _within_frame(outline: Floats, pixels: Pixels, options: Options) -> list[Flo
         return []
     large = max(map(enclosed_area, found), default=0) > SPECK * inner[..., 0].size
     return [xy + np.array([left, top]) for xy in found] if large else []
-
-
-def _labelled(pixels: Pixels, options: Options) -> dict[str, Floats]:
-    """The outline of each label, if the picture is patches of exact values on a plain background."""
-    if options.foreground or options.threshold or plain_background(pixels) is None:
-        return {}
-    grey = pixels.shape[2] == 1
-    if pixels.dtype.kind not in "ui" or not (grey or options.every_object):
-        return {}
-    labels = pixels[..., 0] if grey else pixels @ np.array([1 << 16, 1 << 8, 1], np.int32)
-    # Every patch has a left edge, so these few pixels show all the values.
-    values = np.unique(labels[:, 1:][labels[:, 1:] != labels[:, :-1]])
-    background = np.sort(border(labels))[sum(labels.shape)]
-    values = np.setdiff1d(np.union1d(values, labels[:, 0]), [background])
-    counted = grey and background == 0 and (pixels.itemsize > 1 or values.max(initial=0) <= 4 * len(values))
-    if len(values) < 2 or not (counted or options.every_object):
-        return {}
-    from scipy.ndimage import find_objects
-
-    index = np.where(labels == background, 0, np.searchsorted(values, labels).astype(np.int32) + 1)
-    corner = index[:-1, :-1]
-    solid = (corner == index[1:, :-1]) & (corner == index[:-1, 1:]) & (corner == index[1:, 1:])
-    areas, cores = (
-        np.bincount(part, minlength=len(values) + 1)[1:] for part in (index.ravel(), corner[solid])
-    )
-    if np.mean(cores > 0.3 * areas) < 0.6:
-        return {}  # the greys of a soft edge
-    if len(values) > MAX_OBJECTS:
-        raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")
-    outlines = {}
-    for number, (rows, columns) in enumerate(find_objects(index), 1):
-        pieces = outer_boundaries((index[rows, columns] == number) - np.float32(0.5), SPECK, MAX_OBJECTS)
-        label = str(values[number - 1] if grey else number)
-        for piece, xy in enumerate(pieces, 1):
-            key = label if len(pieces) == 1 else f"{label}.{piece}"
-            outlines[key] = _smoothed(xy) + np.array([columns.start, rows.start])
-    return outlines
-
-
-def _smoothed(outline: Floats) -> Floats:
-    """Without the steps of the pixel grid, which would make slanting edges longer than upright ones."""
-    ring = np.concatenate([outline[-1:], outline, outline[:1]])
-    return np.asarray(ring[:-2] + 2 * outline + ring[2:]) / 4

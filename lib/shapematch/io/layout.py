@@ -108,13 +108,14 @@ def _width(row: Row) -> int:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The one that finds two numbers on most lines, and then leaves the least that is not a number."""
+    """The one that finds two numbers on most lines, then leaves the least text, then the most even rows."""
     sample = lines[:: 1 + len(lines) // 12]
 
-    def merit(delimiter: str) -> tuple[int, int]:
-        rows = [_split(line, delimiter) for line in sample]
-        counts = [(count_numbers(row), sum(map(bool, row))) for row in rows]
-        return sum(n >= 2 for n, _ in counts), sum(n - cells for n, cells in counts if n >= 2)
+    def merit(delimiter: str) -> tuple[int, int, int]:
+        counted = [(row, count_numbers(row)) for row in (_split(line, delimiter) for line in sample)]
+        data = [(row, numbers) for row, numbers in counted if numbers >= 2]
+        words = sum(sum(map(bool, row)) - numbers for row, numbers in data)
+        return len(data), -words, -len({_width(row) for row, _ in data})
 
     text = "".join(lines)
     present = [mark for mark in "\t;|, " if mark in text or (mark == " " and "\t" in text)] or [" "]

@@ -10,7 +10,7 @@ from shapematch.io.options import Foreground
 
 Pixels = NDArray[Any]
 
-SAMPLES = 96  # along each side, for estimating the background
+SAMPLES = 64  # along each side, for estimating the background
 CHROMA = 2.0  # a change of hue counts double, because a shadow changes brightness alone
 
 
@@ -63,14 +63,24 @@ def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
 
     smooth = gaussian_filter(pixels, (1, 1, 0), output=np.float32)
     rows, columns = (np.linspace(0, n - 1, SAMPLES).round().astype(int) for n in pixels.shape[:2])
-    weights, plain = _fit_background(smooth[np.ix_(rows, columns)])
+    sampled = np.ix_(rows, columns)
+    weights, plain = _fit_background(smooth[sampled])
     down, across = (_powers(n).astype(np.float32) for n in pixels.shape[:2])
     background = np.tensordot(down, across @ weights.astype(np.float32), 1)
-    # Where the light is dim, so is the contrast.
-    light = np.maximum(background[..., background.shape[2] // 2], 0.3 * np.abs(smooth).max())
-    contrast = _contrast(smooth, background) / light
-    scatter = np.median(contrast[np.ix_(rows, columns)][plain])
-    return contrast, float(1.5 * scatter + 0.002 * np.ptp(smooth) / np.abs(smooth).max())
+    brightest = np.abs(smooth).max()
+    contrast = _contrast(smooth, background) / brightest
+    light = np.maximum(background[..., background.shape[2] // 2] / brightest, 0.3)
+    if _dims_with_the_light(contrast[sampled], light[sampled]):
+        contrast /= light
+    return contrast, float(1.5 * np.median(contrast[sampled][plain]) + 0.002 * np.ptp(smooth) / brightest)
+
+
+def _dims_with_the_light(contrast: Floats, light: Floats) -> bool:
+    """A lamp scales the contrast with the background, whereas glare brightens the background alone."""
+    strong = contrast > 0.25 * contrast.max()
+    return bool(
+        strong.any() and np.log(contrast / light + 1e-9)[strong].std() < np.log(contrast[strong]).std()
+    )
 
 
 def _powers(n: int) -> Floats:
@@ -82,7 +92,7 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
     terms = np.kron(_powers(SAMPLES), _powers(SAMPLES))
     degrees = np.add.outer(range(5), range(5)).ravel()
     colours = sample.reshape(SAMPLES**2, -1)
-    rim = np.pad(np.zeros((SAMPLES - 8, SAMPLES - 8), bool), 4, constant_values=True).ravel()
+    rim = np.pad(np.zeros((SAMPLES - 6, SAMPLES - 6), bool), 3, constant_values=True).ravel()
     misfit = _contrast(colours, np.median(colours[rim], axis=0))
     for step, degree in enumerate((1, 1, 2, 2, 2, 2, 4, 4, 4, 4)):
         typical = np.median(misfit[rim])

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from shapematch._numeric import Floats
 from shapematch.io.boundaries import enclosed_area, outer_boundaries
-from shapematch.io.images import MAX_OBJECTS, SPECK, numbered
+from shapematch.io.images import numbered
 from shapematch.io.options import Options, Shape, check_size
 
 MAX_SVG_BYTES = 10_000_000  # also after every <use> is expanded
@@ -144,9 +144,7 @@ def _outermost(outlines: list[Floats]) -> list[Floats]:
     canvas = Image.new("L", (CANVAS + 1, CANVAS + 1))
     for xy in outlines:
         ImageDraw.Draw(canvas).polygon(((xy - low) / pixel).round().ravel().tolist(), fill=1)
-    merged = [
-        low + pixel * xy for xy in outer_boundaries(np.asarray(canvas) - np.float32(0.5), SPECK, MAX_OBJECTS)
-    ]
+    merged = [low + pixel * xy for xy in outer_boundaries(np.asarray(canvas) - np.float32(0.5))]
     boxes = np.array([[*xy.min(axis=0), *xy.max(axis=0)] for xy in outlines])
     areas = np.array([enclosed_area(xy) for xy in outlines])
     for k, xy in enumerate(merged):

@@ -9,7 +9,7 @@ import numpy as np
 
 from shapematch._numeric import Bools, Floats, Ints
 from shapematch.io.cells import Table
-from shapematch.io.headings import Role, axis, axis_sets, role
+from shapematch.io.headings import Role, axis, axis_sets, role, words
 from shapematch.io.layout import sheet_tables, text_table
 from shapematch.io.options import Column, Options, Shape, distinct, listing
 
@@ -42,7 +42,7 @@ def _shapes(table: Table, name: str, options: Options) -> dict[str, Shape]:
     axes = _coordinate_columns(table, sets, options)
     xy = table.numbers(axes, options.decimal)
     others = [k for k in range(len(table.columns)) if k not in axes and _role(table, k) != "measure"]
-    labels = {k: _labels(table, k) for k in others if _role(table, k) or not table.is_numeric(k)}
+    labels = {k: _labels(table, k) for k in others if _may_name(table, k)}
     labels = {k: column for k, column in labels.items() if any(column)}
     by = _specimen_columns(table, labels, options)
     groups: dict[str, list[int] | Ints] = {name: np.arange(len(xy))}
@@ -104,7 +104,7 @@ def _coordinate_columns(table: Table, sets: dict[str, list[int]], options: Optio
     if table.names is None:
         plain = len(chosen) == 2 or (len(chosen) == 3 and not _may_be_label(table, chosen))
     else:
-        plain = len(chosen) == 2 and not any(map(axis, table.names))
+        plain = len(chosen) == 2 and sum(axis(name) is not None for name in table.names) != 1
     if plain:
         return chosen
     if len(numeric) < 2:
@@ -143,6 +143,10 @@ def _role(table: Table, column: int) -> Role | None:
     if column == 0 and len(table.columns) > 3 and _role(table, 1) == "point":
         return "specimen"
     return None
+
+
+def _may_name(table: Table, column: int) -> bool:
+    return bool(_role(table, column)) or not table.is_numeric(column) or _integers(table, column) is not None
 
 
 def _may_be_label(table: Table, columns: list[int]) -> bool:
@@ -184,7 +188,7 @@ def _specimen_columns(table: Table, labels: dict[int, list[str]], options: Optio
     def combinations(*columns: int) -> int:
         return len(set(zip(*(labels[k] for k in columns), strict=True)))
 
-    candidates = [k for k in repeating if roles[k] == "specimen"]
+    candidates = [k for k in labels if roles[k] == "specimen" and 1 < sizes[k] < count]
     if not candidates and not any(sizes[k] == count and roles[k] and table.title(k) != k for k in labels):
         candidates = [k for k in repeating if in_blocks(k) and "" not in labels[k]]
     if not candidates:
@@ -192,9 +196,9 @@ def _specimen_columns(table: Table, labels: dict[int, list[str]], options: Optio
             k for k in repeating if any(roles[c] == "point" and combinations(k, c) == count for c in counters)
         ]
     if not candidates:
-        if restarting := [table.title(k) for k in counters if roles[k] == "point"]:
+        if restarting := [table.title(k) for k in counters if roles[k] == "point" or _is_id(table, k)]:
             raise ValueError(
-                f"The points in column {restarting[0]!r} repeat. Name the column of specimens with by=, "
+                f"The ids in column {restarting[0]!r} repeat. Name the column of specimens with by=, "
                 "or pass by=False if all the rows are one shape."
             )
         return [k for k in labels if roles[k] == "specimen" and sizes[k] == 1][:1]
@@ -206,6 +210,10 @@ def _specimen_columns(table: Table, labels: dict[int, list[str]], options: Optio
             f"combine them with by={titles}."
         )
     return [finest]
+
+
+def _is_id(table: Table, column: int) -> bool:
+    return "id" in words(str(table.title(column)))
 
 
 def _group(table: Table, by: list[int]) -> dict[str, list[int]]:
@@ -224,7 +232,7 @@ def _point_column(table: Table, labels: dict[int, list[str]], groups: list[list[
     for k, column in labels.items():
         unique = all(len({column[row] for row in rows}) == len(rows) for rows in groups)
         kind = _role(table, k)
-        if kind in ("point", "id") or unique:
+        if kind in ("point", "id") or (unique and (kind or not table.is_numeric(k))):
             merits[k] = (unique, kind == "point", table.title(k) != k, kind == "id")
     return max(merits, key=merits.__getitem__, default=None)
 

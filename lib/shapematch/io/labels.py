@@ -1,0 +1,69 @@
+"""Label images, in which each object is a patch of one exact value."""
+
+import numpy as np
+
+from shapematch._numeric import Floats
+from shapematch.io.boundaries import MAX_OBJECTS, outer_boundaries, smoothed
+from shapematch.io.options import Options
+from shapematch.io.segmentation import Pixels, border, plain_background
+
+
+def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
+    """The outline of each label, or nothing if this is another kind of picture.
+
+    Labels numbered up from a background of 0 always count. Patches of other greys or colours may be the
+    parts of one object, so they count only when every object is asked for.
+    """
+    grey = pixels.shape[2] == 1
+    if options.foreground or options.threshold or pixels.dtype.kind not in "ui":
+        return {}
+    if not (grey or options.every_object):
+        return {}
+    labels = pixels[..., 0] if grey else pixels @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    values = _patch_values(labels)
+    if len(values) < 3:
+        return {}
+    rim = border(labels)
+    background = np.sort(rim)[len(rim) // 2]
+    numbered = grey and values[0] in (0, 1) and (pixels.itemsize > 1 or values[-1] <= 4 * len(values))
+    if numbered and (background == 0 or np.mean(rim == background) < 0.9):
+        background = 0
+    elif not options.every_object or plain_background(pixels) is None:
+        return {}
+    values = values[values != background]
+    index = np.where(labels == background, 0, np.searchsorted(values, labels).astype(np.int32) + 1)
+    if not _are_solid(index, len(values)):
+        return {}
+    if len(values) > MAX_OBJECTS:
+        raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")
+    from scipy.ndimage import find_objects
+
+    outlines = {}
+    for number, (rows, columns) in enumerate(find_objects(index), 1):
+        pieces = outer_boundaries((index[rows, columns] == number) - np.float32(0.5))
+        label = str(values[number - 1] if grey else number)
+        for piece, xy in enumerate(pieces, 1):
+            key = label if len(pieces) == 1 else f"{label}.{piece}"
+            outlines[key] = smoothed(xy) + np.array([columns.start, rows.start])
+    return outlines
+
+
+def _patch_values(labels: Pixels) -> Pixels:
+    """The distinct values, or none if they are the grain of a photograph or the bands of a gradient."""
+    flat = labels.ravel()
+    changes = [flat[step:] != flat[:-step] for step in (1, labels.shape[1])]
+    if np.count_nonzero(changes[0]) > 0.4 * len(flat):
+        return flat[:0]
+    across, down = map(np.flatnonzero, changes)
+    values = np.union1d(flat[across], flat[-1:])
+    before, after = flat[np.append(across, down)], flat[np.append(across + 1, down + labels.shape[1])]
+    gradual = len(values) > 8 and np.mean(np.maximum(before, after) - np.minimum(before, after) == 1) > 0.7
+    return flat[:0] if gradual else values
+
+
+def _are_solid(index: Pixels, count: int) -> bool:
+    """Whether most patches have an inside, as the greys along a soft edge have not."""
+    corner = index[:-1, :-1]
+    solid = (corner == index[1:, :-1]) & (corner == index[:-1, 1:]) & (corner == index[1:, 1:])
+    areas, cores = (np.bincount(part, minlength=count + 1)[1:] for part in (index.ravel(), corner[solid]))
+    return bool(np.mean(cores > 0.3 * areas) >= 0.6)
