@@ -67,7 +67,7 @@ def view(request):
 
 def test_every_control_reaches_both_ends_and_changes_what_is_shown(view):
     for name, control in view.controls.items():
-        assert control.description or isinstance(control, w.Box | w.Play), f"{name} has no label"
+        assert isinstance(control, w.Box | w.Play) or control.description, f"{name} has no label"
         if getattr(control, "disabled", False) or len(set(ends(control))) < 2:
             continue
         start, seen = control.value, []

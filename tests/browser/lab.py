@@ -216,6 +216,26 @@ def repaints(view):
     )
 
 
+def drag(view, label, steps):
+    """Drag a slider to its right end. Returns how many repaints come after the pointer has arrived."""
+    page, slider = view.page, control(view, label)
+    slider.scroll_into_view_if_needed()
+    track = slider.locator(".noUi-base").bounding_box()
+    slider.locator(".noUi-handle").hover()
+    repaints(view)
+    page.mouse.down()
+    page.mouse.move(track["x"] + track["width"], track["y"], steps=steps)
+    arrived = repaints(view)
+    page.mouse.up()
+    settled = None
+    while (
+        settled != (settled := repaints(view))
+        or page.evaluate(f"{_CURRENT}.sessionContext.kernelDisplayStatus") != "idle"
+    ):
+        page.wait_for_timeout(1500)
+    return settled - arrived
+
+
 def shown(view):
     """The titles and captions in the figure, as the browser has drawn them."""
     return " | ".join(view.locator(f"{PLOT} .annotation-text").all_text_contents())

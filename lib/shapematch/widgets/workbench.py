@@ -100,7 +100,9 @@ class Workbench(View):
         """The source, the undamaged target, and whether row k of one is truly row k of the other."""
         if self._given:
             alone = len(self._given) == 1
-            self._lines.append("target = source  # your shape" if alone else "# source and target are yours")
+            name = "source" if alone else "target"
+            copy = f"sm.Points({name})" if isinstance(self._given[-1], Points) else name
+            self._lines.append("# With your source and target:" if copy == "target" else f"target = {copy}")
             return self._given[0], self._given[-1], alone
         v = self.values
         kind = v.source if v.target == "same kind" else v.target
