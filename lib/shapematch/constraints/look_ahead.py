@@ -4,7 +4,7 @@ import numpy as np
 
 from shapematch._numeric import Floats, kernel
 
-HORIZON = 0.1  # of the rows and columns; beyond it, finding the way is left to the particles
+HORIZON = 0.15  # of the rows and columns; beyond it, finding the way is left to the particles
 
 
 def promise(L: Floats, closed: bool) -> Floats:

@@ -15,8 +15,8 @@ from shapematch.constraints.look_ahead import promise
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.population import Population
 
-SHARPNESS = 48  # a guided draw follows this power of a pair's promise
-SLACK = 0.2  # and passes over pairs that would forfeit more than this share of their gap
+SHARPNESS = 24  # a guided draw follows this power of a pair's promise
+SLACKS = (0.0, 0.05, 0.2)  # by turns, particles pass over pairs that forfeit more than this share of a gap
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class _OrderSampler(Sampler):
             if guided:
                 weights = promise(weights / (L.max() or 1), self.closed)
                 self.first_chances.append(chances(_turned(_first_chances(weights), direction), allowed))
-                weights = np.maximum(weights / (weights.max() or 1), 1e-5) ** SHARPNESS
+                weights = _sharpened(weights)
             weights = chances(weights, _turned(allowed, direction))
             self.proposals[direction, :, :m] = self.proposals[direction, :, m:] = weights
 
@@ -103,12 +103,22 @@ class _OrderSampler(Sampler):
                 population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
 
 
+def _sharpened(promises: Floats) -> Floats:
+    """Finer sampling makes neighbours in a row more alike, so they need a higher power to be told apart."""
+    logs = np.log(promises + 1e-300)
+    tops = logs.max(axis=1, keepdims=True)
+    logs = SHARPNESS * (tops - tops.max()) + max(SHARPNESS, min(promises.shape)) * (logs - tops)
+    return np.exp(np.maximum(logs, -640))
+
+
 def _first_chances(promises: Floats) -> Floats:
     """A first pair settles a particle's diagonal, so it is drawn broadly, favouring strong diagonals."""
     n, m = promises.shape
     diagonals = np.arange(m) + (m - np.arange(n) * m // n)[:, None]
-    strengths = np.bincount(diagonals.ravel(), promises.ravel(), 2 * m).reshape(2, m).sum(axis=0) / n
-    return np.asarray(promises * np.tile(strengths**4, 2)[diagonals])
+    strengths = np.bincount(diagonals.ravel(), promises.ravel(), 2 * m).reshape(2, m).sum(axis=0)
+    strengths /= strengths.max() or 1
+    broad, keen = strengths**4 + 1e-9, strengths**400 + 1e-9  # a quarter set out on the very strongest
+    return np.asarray(promises * np.tile(3 * broad / broad.sum() + keen / keen.sum(), 2)[diagonals])
 
 
 @kernel
@@ -165,7 +175,7 @@ def _matrix(pairs: Ints, n: int, m: int, closed: bool, directions: Ints) -> Floa
 def _walk(proposals: Floats, gaps: Ints, g: int, slack: float, stop: float) -> tuple[float, int, int]:
     """Sum gap g's weights until they pass `stop`. Return the sum, and the cell reached if they did."""
     direction, top, rows, left, columns = gaps[g, 0], gaps[g, 1], gaps[g, 2], gaps[g, 3], gaps[g, 4]
-    spare = 1 + int(slack * min(rows, columns))
+    spare = int(np.ceil(slack * min(rows, columns)))
     total = 0.0
     for r in range(rows):
         first = left + max(r + min(columns - rows, 0) - spare, 0)
@@ -205,7 +215,7 @@ def _extend(
         first, count, weighed = sizes[p], 0, 0
         narrow, stale, half = guided, True, p * len(directions) // len(sizes)
         while not complete[p]:
-            size, spare = sizes[p], SLACK if narrow else 1.0
+            size, spare = sizes[p], SLACKS[p % len(SLACKS)] if narrow else 1.0
             if stale:
                 ways = directions[half : half + 1] if narrow and size < 3 else directions
                 count, weighed = _find_gaps(pairs[p, :size], n, m, closed, ways, partner, gaps), 0

@@ -6,14 +6,14 @@ The kernels use float32 and fixed loop lengths, so that a row of the band sits i
 import numpy as np
 
 from shapematch._numeric import Floats, vector_kernel
-from shapematch.matching.profile import CUES, SAMPLES, STRETCHES, Profiles
+from shapematch.matching.profile import SAMPLES, STRETCHES, Profiles
 
 BAND = 16  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
-GAP = np.float32(0.25)  # the price of skipping a sample or using one twice
+GAP = np.float32(0.35)  # the price of skipping a sample or using one twice
 
 # For each term of `terms`: the size at which it starts to level off, and its weight.
-KNEES = np.array([0.05, 0.05, 0.05, 0.5, 0.3])
+KNEES = np.array([0.06, 0.06, 0.06, 0.5, 0.4])
 WEIGHTS = np.array([0.35, 0.25, 0.12, 0.14, 0.14])
 
 
@@ -25,7 +25,7 @@ def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Flo
 
 
 def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
-    plain, rounded, bridged = _warp_costs(query.cues[0], others.cues, 2 if reflection else 1).T
+    plain, rounded, bridged = _warp_costs(query.heights[0], others.heights, 2 if reflection else 1).T
     apart_from_inlets = 1.3 * bridged + 0.04
     return np.column_stack(
         [
@@ -42,15 +42,16 @@ def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
 def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
     """For each other outline and version, the cheapest warp along the most promising diagonals of any view."""
     costs = np.empty((len(others), len(ours)))
-    tiled = np.empty((2, CUES, 2 * SAMPLES + BAND), np.float32)
+    tiled = np.empty((2, STRETCHES, 2 * SAMPLES + BAND), np.float32)
     rough, rows = np.empty((2, SAMPLES), np.float32), np.empty((SAMPLES + 1, BAND + 3), np.float32)
     for k in range(len(others)):
         for version in range(len(ours)):
             first, second = ours[version], others[k, version]
             # A warp treats its two sides differently, so their roles follow from the outlines alone.
             lead = 0.0
-            for i in range(SAMPLES):
-                lead += first[CUES - 1, i] - second[CUES - 1, i]
+            for stretch in range(STRETCHES):
+                for i in range(SAMPLES):
+                    lead += abs(first[stretch, i]) - abs(second[stretch, i])
             if lead < 0:
                 first, second = second, first
             for view in range(views):
@@ -74,15 +75,15 @@ def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, 
     """Lay `second` out twice over, and cost every straight diagonal on a quarter of the samples."""
     for shift in range(SAMPLES):
         rough[shift] = 0
-    for cue in range(CUES):
-        theirs = STRETCHES - 1 - cue if mirrored and cue < STRETCHES else cue
+    for stretch in range(STRETCHES):
+        theirs = STRETCHES - 1 - stretch if mirrored else stretch
         for j in range(2 * SAMPLES + BAND):
             place = BAND // 2 - j if mirrored else j - BAND // 2
-            tiled[cue, j] = second[theirs, np.uint64(place & (SAMPLES - 1))]
+            tiled[stretch, j] = second[theirs, np.uint64(place & (SAMPLES - 1))]
         for i in range(0, SAMPLES, 4):
-            value = first[cue, i]
+            value = first[stretch, i]
             for shift in range(SAMPLES):
-                rough[shift] += abs(value - tiled[cue, np.uint64(BAND // 2 + i + shift)])
+                rough[shift] += abs(value - tiled[stretch, np.uint64(BAND // 2 + i + shift)])
 
 
 @vector_kernel
@@ -95,8 +96,8 @@ def _warp(first: Floats, tiled: Floats, shift: int, rows: Floats) -> float:
     for i in range(SAMPLES):
         for k in range(BAND):
             cost = min(rows[i, k + 2], GAP + min(min(rows[i, k + 3], rows[i, k + 1]), GAP + rows[i, k]))
-            for cue in range(CUES):
-                cost += abs(first[cue, i] - tiled[cue, np.uint64(i + shift + k)])
+            for stretch in range(STRETCHES):
+                cost += abs(first[stretch, i] - tiled[stretch, np.uint64(i + shift + k)])
             rows[i + 1, k + 2] = cost
     least = 1e9
     for k in range(BAND):

@@ -16,8 +16,8 @@ from shapematch.geometry.contour import Contour
 
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described
-STRETCHES = 8  # heights for each; the centroid's height and distance follow
-CUES = STRETCHES + 2
+STRETCHES = 8  # heights for each
+INLET_PREMIUM, INLET_WIDTH = 2.5, 0.1  # a bridge of length d costs d * (premium + d / width)
 
 RINGS, HARMONICS = np.linspace(0, 2, 6), 9
 CHORDS = np.array([[5], [12]])  # in dense points: the scales of roughness
@@ -28,8 +28,8 @@ QUANTILES = (DENSE * np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])).astype(i
 class Profiles:
     """The descriptions of one or more closed outlines, stacked. Indexing takes a slice or an array of rows."""
 
-    #: (outlines, 3 versions, CUES, SAMPLES)
-    cues: Floats
+    #: (outlines, 3 versions, STRETCHES, SAMPLES)
+    heights: Floats
     mass: Floats
     roughness: Floats
 
@@ -40,10 +40,10 @@ class Profiles:
         return cls(*(np.stack(column) for column in zip(*map(_describe, outlines), strict=True)))
 
     def __len__(self) -> int:
-        return len(self.cues)
+        return len(self.heights)
 
     def __getitem__(self, rows: slice | list[int] | Ints) -> "Profiles":
-        return Profiles(self.cues[rows], self.mass[rows], self.roughness[rows])
+        return Profiles(self.heights[rows], self.mass[rows], self.roughness[rows])
 
 
 def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
@@ -54,7 +54,11 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
     rounded = z - z.conj() * np.exp(1j * np.angle(elongation)) * squeeze / (1 + np.sqrt(1 - squeeze**2))
     bridged = z[::2][_around_inlets(z[::2].real.copy(), z[::2].imag.copy())]
     versions = np.stack([z, _normalised(_even(rounded))[0], _normalised(_even(bridged))[0]])
-    return _cues(versions).astype(np.float32), _mass(z).astype(np.float32), _roughness(z).astype(np.float32)
+    return (
+        _heights(versions).astype(np.float32),
+        _mass(z).astype(np.float32),
+        _roughness(z).astype(np.float32),
+    )
 
 
 def _even(z: Floats) -> Floats:
@@ -74,18 +78,15 @@ def _normalised(z: Floats) -> tuple[Floats, complex]:
     z = z - z.mean()
     z = z / (np.abs(z).max() or 1)
     following, areas = _fan(z)
-    # A sliver of the edge counts too, for outlines that cross themselves or enclose nothing.
-    area, edge = areas.sum(), 1e-4 + max(0.02 * np.abs(areas).sum() - areas.sum(), 0)
-    solid = edge == 1e-4
-    weights = areas / (area + edge) if solid else np.zeros(len(z))
-    rest = (1 - weights.sum()) / len(z)
-    centre = weights @ (z + following) / 3
-    power = weights @ (np.abs(z) ** 2 + np.abs(following) ** 2 + (z * following.conj()).real) / 6
-    square = weights @ (z * z + following * following + z * following) / 6
-    power += rest * np.vdot(z, z).real - abs(centre) ** 2
-    square += rest * (z @ z) - centre**2
-    power = max(power, 1e-6)
-    return (z - centre) / np.sqrt(power), complex(square / power)
+    if areas.sum() > 1e-5 + 0.01 * np.abs(areas).sum():
+        weights = areas / areas.sum()
+        centre = weights @ (z + following) / 3
+        power = weights @ (np.abs(z) ** 2 + np.abs(following) ** 2 + (z * following.conj()).real) / 6
+        square = weights @ (z * z + following * following + z * following) / 6
+    else:  # it crosses itself or encloses nothing, so its edge stands in for its area
+        centre, power, square = 0, np.vdot(z, z).real / len(z), z @ z / len(z)
+    power = max(power - abs(centre) ** 2, 1e-6)
+    return (z - centre) / np.sqrt(power), complex((square - centre**2) / power)
 
 
 @kernel
@@ -99,9 +100,9 @@ def _around_inlets(x: Floats, y: Floats) -> Ints:
         costs[j], previous[j] = costs[j - 1] + np.hypot(here_x - x[j - 1], here_y - y[j - 1]), j - 1
         for i in range(j - 1):
             square = (here_x - x[i]) ** 2 + (here_y - y[i]) ** 2
-            cost = costs[i] + square / 0.1
+            cost = costs[i] + square / INLET_WIDTH
             if cost < costs[j] and swept[j] - swept[i] + here_x * y[i] - here_y * x[i] < -1e-9:
-                cost += 2.5 * np.sqrt(square)
+                cost += INLET_PREMIUM * np.sqrt(square)
                 if cost < costs[j] - 1e-9:
                     costs[j], previous[j] = cost, i
     kept, first, j = np.empty(n, np.int64), n, n
@@ -111,7 +112,7 @@ def _around_inlets(x: Floats, y: Floats) -> Ints:
     return kept[first:]
 
 
-def _cues(versions: Floats) -> Floats:
+def _heights(versions: Floats) -> Floats:
     step, length = DENSE // SAMPLES, DENSE // STRETCHES
     at = np.arange(0, DENSE, step)
     here, tangents = versions[:, at], versions[:, (at + 8) % DENSE] - versions[:, at - 8]
@@ -120,9 +121,7 @@ def _cues(versions: Floats) -> Floats:
     twice = np.tile(versions, 2)
     sums = (np.cumsum(twice, axis=1) - twice / 2)[:, at + length * np.arange(STRETCHES + 1)[:, None]]
     heights = ((np.diff(sums, axis=1) / length - here[:, None]) * back[:, None]).imag
-    heights /= np.sqrt((heights**2).mean(axis=2, keepdims=True) + 1e-6)
-    centroid = np.stack([0.15 * (here * back).imag, 0.25 * np.abs(here)], axis=1)
-    return np.concatenate([heights * (0.75 / STRETCHES), centroid], axis=1)
+    return np.asarray(heights / (STRETCHES * np.sqrt((heights**2).mean(axis=2, keepdims=True) + 1e-6)))
 
 
 _RADII = np.linspace(0, 8, 801)
