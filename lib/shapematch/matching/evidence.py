@@ -1,22 +1,38 @@
-"""Is a fit between two stretches more than an accident? Any two lines fit, and so do many bumps."""
+"""Is a fit between two stretches more than an accident? Any two lines fit, and so do many bumps.
+
+Stretches are rows of evenly spaced complex points, and `theirs` has been brought into the frame of `ours`.
+"""
 
 import numpy as np
 
 from shapematch._numeric import Floats, kernel
 
 FAINT = 0.03  # bends shallower than this, in radians, count as straight
+# A stretch is featureless when it strays from a plain curve by less than the first of these shares of its length,
+# or by less than the second and no more than it strays from its partner.
+PLAIN, NEARLY_PLAIN = 0.002, 0.01
+PLAIN_CURVES = (
+    "nearly straight, so it fits any straight stretch",
+    "a single corner, so it fits such a corner at any size",
+    "nearly an arc of a circle, so it slides along any such arc",
+)
+
+
+def featureless(ours: Floats, gap: float, length: float) -> str:
+    """Why this stretch could not be placed anywhere, given its `gap` from the best place; or nothing."""
+    strays = plainness(ours)
+    limit = min(max(PLAIN * length, 1.2 * gap), NEARLY_PLAIN * length)
+    return next((words for stray, words in zip(strays, PLAIN_CURVES, strict=True) if stray < limit), "")
 
 
 @kernel
-def evidence(ours: Floats, theirs: Floats) -> float:
-    """How much of its bending one row of complex points shares with another in the same frame, in nats.
+def shared_bends(ours: Floats, theirs: Floats) -> float:
+    """How much bending the two have in common, over all scales.
 
-    At each scale, a bend that the two have in common counts by the logarithm of its depth over their
-    disagreement. Straight stretches and independent jitter count for nothing, and a bend on one side only counts
-    against.
+    A bend counts by the logarithm of its depth over their disagreement about it. So a straight stretch counts for
+    nothing, and a bend on one side only counts against.
     """
-    k, total, reach = len(ours), 0.0, 1
-    spacing = 0.0
+    k, total, reach, spacing = len(ours), 0.0, 1, 0.0
     for i in range(1, k):
         spacing += abs(ours[i] - ours[i - 1]) / (k - 1)
     while 2 * reach < k:
@@ -25,29 +41,74 @@ def evidence(ours: Floats, theirs: Floats) -> float:
         for i in range(reach + (k - 1 - 2 * reach) % stride // 2, k - reach, stride):
             a = ours[i - reach] - 2 * ours[i] + ours[i + reach]
             b = theirs[i - reach] - 2 * theirs[i] + theirs[i + reach]
-            depth = a.real**2 + a.imag**2 + b.real**2 + b.imag**2
-            disagreement = (a - b).real ** 2 + (a - b).imag ** 2
-            total += 0.5 * np.log((depth + faint) / (2 * disagreement + faint)) * stride / reach
+            total += (
+                0.5
+                * np.log((_square(a) + _square(b) + faint) / (2 * _square(a - b) + faint))
+                * stride
+                / reach
+            )
         reach *= 2
     return total
 
 
-def plainest(curve: Floats) -> tuple[float, str]:
-    """The root mean square distance of complex points from the nearest curve that fits itself in many ways, and why it does."""
-    z = curve - curve.mean()
-    line = _off_line(z)
-    tip = int(np.clip((np.abs(z - z[0]) + np.abs(z - z[-1])).argmax(), 1, len(z) - 2))
-    corner = np.sqrt((tip * _off_line(z[:tip]) ** 2 + (len(z) - tip) * _off_line(z[tip:]) ** 2) / len(z))
-    squares = np.abs(z) ** 2
-    centre = complex(*np.linalg.lstsq(np.column_stack([z.real, z.imag]), (squares - squares.mean()) / 2)[0])
-    arc = np.abs(z - centre).std()
-    if line < 0.01:
-        return float(min(line, corner, arc)), "nearly straight, so it fits any straight stretch"
-    if corner < arc:
-        return float(corner), "a single corner, so it fits such a corner at any size"
-    return float(arc), "nearly an arc of a circle, so it slides along any such arc"
+@kernel
+def smoothed_gap(ours: Floats, theirs: Floats, reach: int) -> float:
+    """The root mean square gap once jitter has been averaged out over `reach` points either way."""
+    total = 0.0
+    for i in range(reach, len(ours) - reach):
+        mean = 0j
+        for j in range(-reach, reach + 1):
+            mean += (ours[i + j] - theirs[i + j]) * (reach + 1 - abs(j)) / (reach + 1) ** 2
+        total += _square(mean)
+    return float(np.sqrt(total / (len(ours) - 2 * reach)))
 
 
-def _off_line(z: Floats) -> float:
-    z = z - z.mean()
-    return float(np.sqrt(max(np.vdot(z, z).real - abs(z @ z), 0) / (2 * len(z))))
+@kernel
+def gap_roughness(ours: Floats, theirs: Floats) -> float:
+    """The root mean square change in the gap from one point to the next: high for jitter, low for other shapes."""
+    total = 0.0
+    for i in range(1, len(ours)):
+        total += _square(ours[i] - theirs[i] - ours[i - 1] + theirs[i - 1])
+    return float(np.sqrt(total / (len(ours) - 1)))
+
+
+@kernel
+def plainness(curve: Floats) -> tuple[float, float, float]:
+    """The root mean square distance from the best line, the best two lines, and the best circle."""
+    k, tip, longest = len(curve), 1, 0.0
+    for i in range(1, k - 1):
+        detour = abs(curve[i] - curve[0]) + abs(curve[i] - curve[-1])
+        if detour > longest:
+            tip, longest = i, detour
+    mean, power, lean, skew = _moments(curve)
+    # The centre of Kasa's algebraic circle fit, in complex numbers.
+    centre = mean + (skew * power - skew.conjugate() * lean) / (power**2 - _square(lean) + 1e-300)
+    radius = radii = 0.0
+    for z in curve:
+        radius += abs(z - centre) / k
+    for z in curve:
+        radii += (abs(z - centre) - radius) ** 2
+    corner = _off_line(curve[:tip]) + _off_line(curve[tip:])
+    return np.sqrt(_off_line(curve) / k), np.sqrt(corner / k), np.sqrt(radii / k)
+
+
+@kernel
+def _moments(curve: Floats) -> tuple[complex, float, complex, complex]:
+    mean, power, lean, skew = 0j, 0.0, 0j, 0j
+    for z in curve:
+        mean += z / len(curve)
+    for z in curve:
+        z -= mean
+        power, lean, skew = power + _square(z), lean + z * z, skew + z * _square(z)
+    return mean, power, lean, skew
+
+
+@kernel
+def _off_line(curve: Floats) -> float:
+    _, power, lean, _ = _moments(curve)
+    return max(power - abs(lean), 0.0) / 2
+
+
+@kernel
+def _square(z: complex) -> float:
+    return z.real**2 + z.imag**2

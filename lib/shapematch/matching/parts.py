@@ -1,94 +1,109 @@
 """A part in a whole (section 7.4): an open curve that covers an unknown 10% to 90% of an outline."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from shapematch._numeric import Floats
-from shapematch.features.base import complex_points
+from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
-from shapematch.matching.evidence import evidence, plainest
-from shapematch.matching.placements import Placement, ranked, report
+from shapematch.matching.evidence import featureless, shared_bends, smoothed_gap
+from shapematch.matching.placements import HOPELESS, Placement, chance, ranked, report
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.tracks import Track
-from shapematch.solvers.settling import settle
+from shapematch.matching.tracks import Track, polish
+from shapematch.matching.windowed import solve_hypotheses, solver_for
 from shapematch.solvers.sliding import share_ladder, slide
 
-SHARES = share_ladder(0.1, 0.9, 0.05)
+POINTS, BLUR = 63, 0.01  # of the part's track
 CANDIDATES = 12
-RIGID, SUPPLE = 0.01, 0.3
-NU_RIGID, NU_SUPPLE, PRIOR, CENTRE, WHITE, FLOOR = 30, 12, 0.6, 0.33, 0.5, 0.001
-DEBUG = {}
+REACH = 0.12  # of the default feature, as a share of the part
+USUAL_SHARE, SHARE_SPREAD = 0.33, 0.6  # a weak log-normal prior, which decides only between near ties
+RATIO = 8.5
+STEPS = 8
+LOG = []
+NO_FIT = "no stretch of the outline fits the part better than stretches of unrelated shapes often do"
+
+
+@dataclass(frozen=True)
+class _Model:
+    """How a part may differ from its stretch of the whole."""
+
+    give: float
+    #: About how many independent errors its gap sums. The more, the more a smaller gap says.
+    errors: float
+    #: Gaps below this, in lengths of the part, are all as good.
+    floor: float
+
+
+RIGID, SUPPLE = _Model(0.01, 30, 0.001), _Model(0.3, 12, 0.005)
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    along: Floats
+    mirrored: bool
+    gap: float
+    partners: Floats
+    merit: float
 
 
 def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
     """Find the open contour on the closed one, whichever is the source."""
-    part, whole = (target, source) if source.closed else (source, target)
-    ours, theirs = Track.of(part, 63, 0.01), Track.of(whole, 513, 0.002)
+    swapped = source.closed
+    part, whole = (target, source) if swapped else (source, target)
+    ours, theirs = Track.of(part, POINTS, BLUR), Track.of(whole, 513, 0.002)
+    solver = solver_for(settings)
+    if solver is None:
+        runs, starts = [], _sliding_starts(ours, theirs, settings.reflection)
+    else:
+        runs = solve_hypotheses(ours, theirs, share_ladder(0.115, 0.78, 0.32), REACH, settings, swapped)
+        starts = [(run.along, run.mirrored) for run in runs]
+
+    # Jitter roughens the gaps, which a supple fit pays for dearly. Bending leaves them smooth.
+    rigid, supple = ([_fit(ours, theirs, *start, model) for start in starts] for model in (RIGID, SUPPLE))
+    bent = min(fit.gap for fit in supple) < RATIO * min(fit.gap for fit in rigid)
+    model, fits = (SUPPLE, supple) if bent else (RIGID, rigid)
+
+    placements, best = [], max(fit.merit for fit in fits)
+    plain = featureless(ours.points, min(fit.gap for fit in rigid), 1.0)
+    doubt = f"the part is {plain}; a longer part would tell more" if plain else NO_FIT
+    for k, fit in enumerate(fits):
+        trust = 0.0 if plain else _trust(ours, fit, rigid[k])
+        if fit.merit > best - HOPELESS or trust >= 0.5 or settings.pin:
+            positions = polish(ours, theirs, ours.knots, fit.along, fit.mirrored, model.give)
+            placement = Placement(*positions, fit.mirrored, fit.merit, trust, doubt, bent)
+            placements.append(runs[k].adopt(placement, ours, theirs) if runs else placement)
+    rivals = [rival.swapped if swapped else rival for rival in ranked(placements)]
+    method = "sliding window" if solver is None else type(solver).__name__
+    return report(source, target, rivals, settings, method)
+
+
+def _sliding_starts(ours: Track, theirs: Track, reflection: bool) -> list[tuple[Floats, bool]]:
     windows = slide(
-        ours.points[None, ::2], theirs.points[None], SHARES, reflection=settings.reflection, keep=CANDIDATES
+        ours.points[None, ::2],
+        theirs.points[None],
+        share_ladder(*SHARES, 0.05),
+        reflection=reflection,
+        keep=CANDIDATES,
     )
-    starts = [
-        (np.linspace(first, last, len(ours.points)), bool(mirrored))
+    return [
+        (first + (last - first) * ours.knots, bool(mirrored))
         for misfit, first, last, mirrored in zip(*(field[0, 0] for field in windows), strict=True)
         if misfit < np.inf
     ]
-    rivals = _judge(ours, theirs, starts)
-    if source.closed:
-        rivals = [rival.swapped for rival in rivals]
-    return report(source, target, rivals, settings, "sliding window", "no stretch fits better than chance")
 
 
-def _prior(along):
-    return -0.5 * (np.log(abs(along[-1] - along[0]) / CENTRE + 1e-9) / PRIOR) ** 2
+def _fit(ours: Track, theirs: Track, start: Floats, mirrored: bool, model: _Model) -> _Fit:
+    along = start.copy()
+    gap, partners = theirs.settle(ours.points.conj() if mirrored else ours.points, along, model.give, STEPS)
+    surprise = np.log(max(abs(along[-1] - along[0]), 1e-9) / USUAL_SHARE) / SHARE_SPREAD
+    return _Fit(along, mirrored, gap, partners, -model.errors * np.log(gap + model.floor) - surprise**2 / 2)
 
 
-def _judge(ours, theirs, starts):
-    shapes = ours.points, ours.points.conj()
-    fine = np.linspace(0, 1, 100)
-    positions = ours.on_contour(fine)
-    raw = complex_points(ours.contour.at(positions)) / ours.length
-    whole = theirs.contour
-    path, knots = complex_points(whole.path).copy(), np.append(whole.positions, 1.0)
-
-    def run(give, nu, starts):
-        out = []
-        for along, mirrored in starts:
-            along = along.copy()
-            e, q = settle(shapes[mirrored], theirs.points, theirs.knots, True, along, give, 8)
-            out.append((-nu * np.log(e + FLOOR) + _prior(along), e, along, mirrored, q))
-        return sorted(out, key=lambda x: -x[0])
-
-    def polish(give, nu, row):
-        _, e, along, mirrored, q = row
-        along = theirs.on_contour(np.interp(fine, ours.knots, along))
-        z = raw.conj() if mirrored else raw
-        e2, q2 = settle(z, path, knots, True, along, give, 15)
-        return e2, along, q2 - z
-
-    rigid = run(RIGID, NU_RIGID, starts)
-    e, along, gaps = polish(RIGID, NU_RIGID, rigid[0])
-    low = np.sqrt(np.mean(np.abs(np.convolve(gaps, np.hanning(17) / 8, "valid")) ** 2))
-    bent = low > WHITE * e + FLOOR
-    supple = run(SUPPLE, NU_SUPPLE, starts)
-    rows = supple if bent else rigid
-    DEBUG.update(
-        low=low,
-        e=e,
-        rigid=rigid[0][1],
-        supple=supple[0][1],
-        plain=plainest(ours.points)[0],
-        ev=evidence(shapes[rows[0][3]], rows[0][4]),
-        ev2=evidence(shapes[rows[0][3]][::2].copy(), rows[0][4][::2].copy()),
-        r6=rigid[min(6, len(rigid) - 1)][1],
-        s6=supple[min(6, len(rigid) - 1)][1],
-        bent=bent,
-    )
-    out = []
-    for k, row in enumerate(rows):
-        if row[0] < rows[0][0] - 6:
-            break
-        e, along, gaps = polish(SUPPLE if bent else RIGID, 0, row)
-        out.append(Placement(positions, along, row[3], row[0], float(row[1] < 0.1), bent))
-    return ranked(out)
+def _trust(ours: Track, fit: _Fit, rigid: _Fit) -> float:
+    """A logistic regression that tells parts of a shape, or of its kin, from parts of unrelated shapes."""
+    points = ours.points.conj() if fit.mirrored else ours.points
+    bends, gap = shared_bends(points[::2], fit.partners[::2]), smoothed_gap(points, rigid.partners, 4)
+    LOG.append((fit.merit, bends, gap, fit.gap, rigid.gap))
+    return chance(0.13 * bends - 3.9 * np.log(gap + 0.001) - 22.5)

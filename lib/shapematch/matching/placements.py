@@ -17,6 +17,7 @@ from shapematch.solvers.sliding import SAME_PLACE
 
 SAMPLES = 100
 MOST_ALTERNATIVES = 7
+HOPELESS = 5.0  # a rival this far behind in merit is not worth finishing
 NEAR = 0.02  # of the target's length: two placements agree about a point if they put it this near
 MIRROR_ODDS = 0.7  # so that the unmirrored answer wins a near tie
 
@@ -32,6 +33,8 @@ class Placement:
     merit: float = 0.0
     #: The chance that so good a fit is no accident.
     trust: float = 0.0
+    #: The reason to give if it may be one.
+    doubt: str = ""
     #: Whether the two differ by more than a similarity and jitter, which leaves each pair less sure.
     bent: bool = False
     #: What a named method chose, and from which matrix.
@@ -66,15 +69,19 @@ def ranked(placements: Sequence[Placement]) -> list[Placement]:
     return kept
 
 
+def chance(log_odds: float) -> float:
+    return float(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
 def sample_pair(settings: Settings) -> tuple[int, int]:
     """How many points of the source and of the target the pairs refer to."""
     return sample_counts(getattr(settings.method, "samples", SAMPLES))
 
 
 def report(
-    source: Contour, target: Contour, rivals: Sequence[Placement], settings: Settings, method: str, doubt: str
+    source: Contour, target: Contour, rivals: Sequence[Placement], settings: Settings, method: str
 ) -> Match:
-    """The Match for the first of `rivals`. `doubt` is the reason that it gives if the fit may be an accident."""
+    """The Match for the first of `rivals`."""
     positions = [
         c.standard_positions(n) for c, n in zip((source, target), sample_pair(settings), strict=True)
     ]
@@ -105,7 +112,7 @@ def report(
             method=method,
             settings=settings,
             found=rival.trust >= 0.5,
-            reason="" if rival.trust >= 0.5 else doubt,
+            reason="" if rival.trust >= 0.5 else rival.doubt,
             L=rival.L,
             source_positions=positions[0],
             target_positions=positions[1],

@@ -8,8 +8,10 @@ import numpy as np
 from shapematch._numeric import Floats
 from shapematch.features.base import complex_points
 from shapematch.geometry.contour import Contour
+from shapematch.solvers.settling import settle
 
 DENSE = 1024  # points at which a contour is read, before smoothing
+FINE = 100  # pairs of positions in a finished placement
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,33 @@ class Track:
         laps = np.floor(along) if self.contour.closed else 0
         way = 1 if self.positions[-1] > self.positions[0] else -1
         return np.asarray(np.interp(along - laps, self.knots, self.positions) + way * laps)
+
+    def samples(self, along: Floats, count: int) -> Floats:
+        """Positions on the track as fractional rows of `contour.standard(count)`."""
+        way = self.positions[-1] - self.positions[0]
+        return np.asarray(
+            (self.on_contour(along) - self.positions[0]) * way * (count - (not self.contour.closed))
+        )
+
+    def settle(self, part: Floats, along: Floats, give: float, steps: int = 8) -> tuple[float, Floats]:
+        """Settle complex points on the track, from and into `along`. Return the gap and their partners."""
+        return settle(part, self.points, self.knots, self.contour.closed, along, give, steps)
+
+
+def polish(
+    ours: Track, theirs: Track, along_ours: Floats, along_theirs: Floats, mirrored: bool, give: float
+) -> tuple[Floats, Floats]:
+    """Settle once more, on the contours as they were given. From positions on the tracks to positions on those."""
+    rows = np.linspace(0, len(along_ours) - 1, FINE)
+    positions, along = (
+        track.on_contour(np.interp(rows, np.arange(len(coarse)), coarse))
+        for track, coarse in ((ours, along_ours), (theirs, along_theirs))
+    )
+    part, whole = complex_points(ours.contour.at(positions)), theirs.contour
+    part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
+    knots = np.append(whole.positions, 1.0)[: len(path)]
+    settle(part.conj() if mirrored else part, path, knots, whole.closed, along, give, 15)
+    return positions, along
 
 
 @cache

@@ -12,6 +12,8 @@ from shapematch._numeric import Floats, kernel
 
 DAMPING = 1e-3  # keeps a featureless part, which fits equally well all along, where it was put
 LONGEST_STEP = 0.04  # of the window's length
+GROWTH_TURNS, SHORTEST = 3, 8
+TOLERANCE, LEAST_TOLERANCE = 3.0, 0.001  # a match grows within so many of its own gaps, plus this
 
 
 @kernel
@@ -56,6 +58,77 @@ def settle(
             fraction /= 3
         _advance(best, move, fraction, closed, trial)
     return np.sqrt(max(least, 0.0)), partners
+
+
+@kernel
+def grow(
+    curve: Floats, seed: Floats, first: int, most: int, path: Floats, knots: Floats, closed: bool, give: float
+) -> tuple[int, Floats, float, Floats]:
+    """Lengthen a match of `curve[first:]` to the positions `seed`, both ways, for as long as the two agree.
+
+    Return its new first point and positions, at most `most` of them, followed by what `settle` returns.
+    """
+    along, moved, beside = seed, np.empty(len(curve), np.complex128), np.empty(len(curve))
+    for turn in range(GROWTH_TURNS + 1):
+        count = len(along)
+        gap, partners = settle(curve[first : first + count], path, knots, closed, along, give, 4)
+        middle, step = count // 2, (along[-1] - along[0]) / (count - 1)
+        # The partners are the contour's points in the curve's frame, so any two of them give the pose.
+        far = 0
+        for i in range(count):
+            far = i if abs(partners[i] - partners[middle]) > abs(partners[far] - partners[middle]) else far
+        if turn == GROWTH_TURNS or step == 0 or partners[far] == partners[middle]:
+            break
+        origin = _at(path, knots, closed, along[middle])
+        pose = (_at(path, knots, closed, along[far]) - origin) / (partners[far] - partners[middle])
+        for i in range(len(curve)):
+            moved[i] = origin + pose * (curve[i] - partners[middle])
+        start, room = first + middle, int(min(most - 1, 1 / abs(step)))
+        beside[start], tolerance = along[middle], (TOLERANCE * gap + LEAST_TOLERANCE) * abs(pose)
+        after = _follow(moved, beside, start, 1, room, path, knots, closed, step, tolerance)
+        before = _follow(moved, beside, start, -1, room - after, path, knots, closed, -step, tolerance)
+        if before + after < SHORTEST or (before == middle and before + after + 1 == count):
+            break
+        first, along = start - before, beside[start - before : start + after + 1].copy()
+    return first, along, gap, partners
+
+
+@kernel
+def _follow(
+    curve: Floats,
+    beside: Floats,
+    start: int,
+    way: int,
+    room: int,
+    path: Floats,
+    knots: Floats,
+    closed: bool,
+    step: float,
+    tolerance: float,
+) -> int:
+    """Walk along the curve from `start`, writing the position beside each point. Return how many points agree.
+
+    Points nearer than `tolerance` earn credit and others spend it, so one wild point does not end the walk.
+    """
+    position, credit, best, count = beside[start], 0.0, 0.0, 0
+    for walked in range(1, min(room, len(curve) - 1 - start if way > 0 else start) + 1):
+        i = start + way * walked
+        expected = position = position + step
+        for _ in range(2):
+            chord = _at(path, knots, closed, position + step / 2) - _at(
+                path, knots, closed, position - step / 2
+            )
+            ahead = ((curve[i] - _at(path, knots, closed, position)) * chord.conjugate()).real / (
+                abs(chord) ** 2 + 1e-300
+            )
+            position = expected + step * min(max((position - expected) / step + ahead, -0.7), 0.7)
+        beside[i] = position
+        credit += max(1 - (abs(curve[i] - _at(path, knots, closed, position)) / tolerance) ** 2, -3.0)
+        if credit < best - 6 or not (closed or 0 <= position <= 1):
+            break
+        if credit > best:
+            best, count = credit, walked
+    return count
 
 
 @kernel

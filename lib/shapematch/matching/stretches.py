@@ -1,0 +1,159 @@
+"""Two contours that share only a stretch, such as broken sherds or neighbouring countries.
+
+Short probes of one contour are found on the other as parts, and each find grows for as long as the two agree.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapematch._numeric import Floats
+from shapematch.geometry.contour import Contour
+from shapematch.matching.evidence import featureless, gap_roughness, plainness
+from shapematch.matching.placements import HOPELESS, Placement, chance, ranked, report
+from shapematch.matching.result import Match
+from shapematch.matching.settings import Settings
+from shapematch.matching.tracks import Track, polish
+from shapematch.matching.windowed import Run, solve_hypotheses, solver_for
+from shapematch.solvers.settling import grow
+from shapematch.solvers.sliding import share_ladder, slide
+
+EDGES, BLUR = 192, 0.005  # of the track from which probes are cut
+PROBE = 16  # edges, each of them a whole number of the track's
+RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours are at one scale
+SEEDS = 14  # grown for each length of probe
+GIVE = 0.01
+REACH = 0.06  # of the default feature, as a share of our length
+CHANCE_MERIT = 14.0  # which few pairs of unrelated contours reach
+NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
+
+#: Our points from this one on lie at these positions on their track; and whether ours are mirrored.
+_Seed = tuple[int, Floats, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class _Stretch:
+    rows: Floats
+    points: Floats
+    along: Floats
+    partners: Floats
+    mirrored: bool
+    gap: float
+
+
+def match_stretch(source: Contour, target: Contour, settings: Settings) -> Match:
+    """Find the stretch that two contours, open or closed, most surely share."""
+    swapped = (source.closed, source.length) > (target.closed, target.length * (1 + 1e-9))
+    short, long = (target, source) if swapped else (source, target)
+    ours = Track.of(short, EDGES + 1, BLUR)
+    theirs = Track.of(long, 4 * EDGES + 1, BLUR * min(max(short.length / long.length, 0.25), 1))
+    same_scale = min(max(ours.length / theirs.length, 0.02), RATIOS[-1])
+    solver = solver_for(settings)
+    if solver is None:
+        runs, seeds = [], _probe(ours, theirs, same_scale, settings.reflection)
+    else:
+        ratios = np.append(share_ladder(0.35, 2.2, 0.3), same_scale)
+        runs = solve_hypotheses(ours, theirs, ratios, REACH, settings, swapped)
+        seeds = [_heaviest_piece(run, ours) for run in runs]
+
+    stretches = [_grown(seed, ours, theirs) for seed in seeds]
+    merits = [_merit(stretch, ours, theirs) for stretch in stretches]
+    placements, seen = [], set()
+    for k in np.argsort(merits, kind="stable")[::-1]:
+        stretch, merit = stretches[k], merits[k]
+        # Many seeds grow into one stretch, which need be finished only once.
+        place = stretch.mirrored, *(np.rint(32 * np.r_[stretch.rows[[0, -1]], stretch.along[[0, -1]]]) % 32)
+        if settings.pin or (place not in seen and merit > min(max(merits) - HOPELESS, CHANCE_MERIT)):
+            seen.add(place)
+            plain = featureless(stretch.points, stretch.gap, stretch.rows[-1] - stretch.rows[0])
+            doubt = f"the stretch that fits best is {plain}" if plain else NO_FIT
+            positions = polish(ours, theirs, stretch.rows, stretch.along, stretch.mirrored, GIVE)
+            trust = 0.0 if plain else chance(merit - CHANCE_MERIT)
+            placement = Placement(*positions, stretch.mirrored, merit, trust, doubt)
+            placements.append(runs[k].adopt(placement, ours, theirs) if runs else placement)
+    rivals = [rival.swapped if swapped else rival for rival in ranked(placements)]
+    return report(
+        source, target, rivals, settings, "growing probes" if solver is None else type(solver).__name__
+    )
+
+
+def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> list[_Seed]:
+    """The best finds of probes from 8% to 42% of our length. The shortest say too little to fix a scale."""
+    seeds, closed = [], ours.contour.closed
+    for stride in (1, 2, 3, 5):
+        span = stride * PROBE
+        shares = np.append(RATIOS if stride > 1 else [], same_scale) * span / EDGES
+        room = EDGES if closed else EDGES - span
+        count = -(-(4 if stride == 1 else 2) * room // span)
+        firsts = np.arange(count + (not closed)) * room // count
+        probes = ours.at((firsts[:, None] + np.arange(0, span + 1, stride)) / EDGES)
+        windows = slide(
+            probes,
+            theirs.points[None],
+            shares[shares <= 1],
+            closed=theirs.contour.closed,
+            reflection=reflection,
+            keep=3,
+        )
+        # A find is promising when the probe fits it much better than it would fit a straight line.
+        z = probes - probes.mean(axis=1, keepdims=True)
+        bending = 1 - np.abs((z * z).sum(axis=1)) / ((np.abs(z) ** 2).sum(axis=1) + 1e-300)
+        promise = (bending[:, None] + 1e-3) / (windows.misfits[:, 0] + 1e-3)
+        for p, k in zip(*np.divmod(np.argsort(-promise, axis=None, kind="stable")[:SEEDS], 3), strict=True):
+            if promise[p, k] > 0:
+                first, last, mirrored = (field[p, 0, k] for field in windows[1:])
+                seeds.append(
+                    (int(firsts[p]), first + (last - first) / span * np.arange(span + 1), bool(mirrored))
+                )
+    return seeds
+
+
+def _heaviest_piece(run: Run, ours: Track) -> _Seed:
+    """The quarter of our track on which the solver's pairs weigh most."""
+    span = EDGES // 4
+    weights = np.bincount(run.pairs[:, 0], run.L[*run.pairs.T], len(run.L)).cumsum()
+    reached = np.interp(ours.samples(ours.knots, len(run.L)), np.arange(len(run.L)), weights)
+    covered = np.abs(run.along[span:] - run.along[:-span])  # nothing, beyond the end of an open curve
+    first = int(((reached[span:] - reached[:-span]) * covered).argmax())
+    return first, run.along[first : first + span + 1].copy(), run.mirrored
+
+
+def _grown(seed: _Seed, ours: Track, theirs: Track) -> _Stretch:
+    first, along, mirrored = seed
+    run_up = (
+        EDGES * ours.contour.closed
+    )  # an outline is laid out three times, so that a stretch may pass its start
+    curve = np.tile(ours.points[:-1], 3) if run_up else ours.points
+    curve = curve.conj() if mirrored else curve
+    first, along, gap, partners = grow(
+        curve, along, first + run_up, EDGES + 1, theirs.points, theirs.knots, theirs.contour.closed, GIVE
+    )
+    rows = np.arange(first, first + len(along))
+    return _Stretch((rows - run_up) / EDGES, curve[rows], along, partners, mirrored, gap)
+
+
+def _merit(stretch: _Stretch, ours: Track, theirs: Track) -> float:
+    """Log odds, by a regression that picks the true stretch from its rivals.
+
+    A true stretch is long, not plain, and close apart from jitter. It often ends because a curve does, rather than
+    because the two part ways, and it often needs no scaling.
+    """
+    length, gap = stretch.rows[-1] - stretch.rows[0], stretch.gap + 2e-4
+    (a, b), (c, d) = stretch.rows[[0, -1]], sorted(stretch.along[[0, -1]])
+    ends = sum(
+        int(start < 0.015) + int(stop > 0.985)
+        for track, start, stop in ((ours, a, b), (theirs, c, d))
+        if not track.contour.closed
+    )
+    scale = theirs.at(stretch.along).std() * theirs.length / (stretch.partners.std() * ours.length + 1e-300)
+    leeway = 0.002 + 0.7 * gap / length
+    unscaled = np.log1p(0.5 / leeway * np.exp(-0.5 * (np.log(scale + 1e-9) / leeway) ** 2))
+    return float(
+        5.15 * np.log(length)
+        + 1.5 * np.log(d - c + 1e-3)
+        + 0.7 * np.log(min(plainness(stretch.points)) + 0.3 * gap)
+        - 9.9 * np.log(gap)
+        + 6.0 * np.log(gap_roughness(stretch.points, stretch.partners) + 1e-4)
+        + 2.5 * min(ends, 2)
+        + 0.4 * unscaled
+    )

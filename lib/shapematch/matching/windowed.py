@@ -1,0 +1,152 @@
+"""Named methods for partial matches: one L and one learned window for each guess at scale, direction and mirror."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints
+from shapematch.constraints.base import as_pairs
+from shapematch.constraints.order import Order
+from shapematch.constraints.window import Window
+from shapematch.features.base import Feature
+from shapematch.features.bends import Bends
+from shapematch.features.curvature import Curvature
+from shapematch.features.distance_signature import DistanceSignature
+from shapematch.features.local import as_features, compare, describe
+from shapematch.geometry.contour import Contour
+from shapematch.matching.hypotheses import Way, solve, ways
+from shapematch.matching.placements import NEAR, Placement, sample_pair
+from shapematch.matching.position_map import PositionMap
+from shapematch.matching.settings import Settings
+from shapematch.matching.tracks import Track
+from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.two_passes import two_passes
+
+RUNS = 8  # the hypotheses with the strongest diagonals are solved
+LEEWAY = 1.2  # by which a window's slope may differ from its hypothesis
+SIGMA_MIN = 0.02  # of the columns
+NEIGHBOURHOODS: dict[type, str] = {Bends: "reach", Curvature: "smoothing", DistanceSignature: "sigma_w"}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What the solver made of one hypothesis. Rows of L belong to our track, and columns to theirs."""
+
+    L: Floats
+    pairs: Ints
+    mirrored: bool
+    #: For each point of our track, the position on theirs that the pairs suggest.
+    along: Floats
+    #: The positions of the pinned pairs on both contours.
+    pins: Floats
+
+    def adopt(self, placement: Placement, ours: Track, theirs: Track) -> Placement:
+        """The placement with this run's pairs, bent through the pins at a cost in merit."""
+        placement = replace(placement, pairs=self.pairs, L=self.L)
+        if not len(self.pins):
+            return placement
+        along_ours, along_theirs = placement.along_source, placement.along_target
+        at = self.pins[:, 0] - ours.contour.closed * np.rint(self.pins[:, 0] - along_ours.mean())
+        knots = np.union1d(along_ours, at)[:: 1 if along_ours[-1] > along_ours[0] else -1]
+        way = PositionMap(ours.contour, theirs.contour, along_ours, along_theirs)
+        misses = self.pins[:, 1] - way.positions(at)
+        misses -= theirs.contour.closed * np.rint(misses)
+        moved = way.positions(knots) + np.interp(knots, np.sort(at), misses[at.argsort()])
+        cost = float(((misses / NEAR) ** 2).sum())
+        placement = replace(placement, along_source=knots, along_target=moved, merit=placement.merit - cost)
+        if np.abs(misses).max() > 2 * NEAR:
+            return replace(placement, trust=0.0, doubt="no stretch that fits passes through the pinned pairs")
+        return placement
+
+
+def solver_for(settings: Settings) -> ParticleFilter | DynamicProgramming | None:
+    """What must solve L, or None if nothing in the settings calls for a matrix."""
+    if isinstance(settings.method, ParticleFilter | DynamicProgramming):
+        return settings.method
+    if settings.constraint is not None:
+        return ParticleFilter()
+    return DynamicProgramming() if settings.pin or settings.forbid else None
+
+
+def solve_hypotheses(
+    ours: Track, theirs: Track, ratios: Floats, reach: float, settings: Settings, swapped: bool
+) -> list[Run]:
+    """Solve the most promising hypotheses.
+
+    Args:
+        ratios: the guesses at our length over theirs, once both are at one scale.
+        reach: that of the default feature, as a share of our length.
+        swapped: whether our track is the target, to which pins and a constraint of the caller's refer.
+    """
+    solver = solver_for(settings)
+    assert solver is not None
+    order = slice(None, None, -1 if swapped else 1)
+    counts = sample_pair(settings)[order]
+    a, b = ours.contour.standard(counts[0]), theirs.contour.standard(counts[1])
+    shape = len(a), len(b)
+    pin, forbid = (as_pairs(pairs, shape[order])[:, order] for pairs in (settings.pin, settings.forbid))
+    options = ways(False, settings.reflection)
+    if settings.constraint is None:
+        options = [way for way in options if _keeps_order(pin, shape, b.closed, way)] or options
+
+    hypotheses = []
+    for ratio in ratios:
+        features = (Bends(reach=reach * ratio),) if solver.features is None else as_features(solver.features)
+        their_values, shortened = describe(features, b), [_shortened(feature, ratio) for feature in features]
+        slope = ratio * (len(b) - (not b.closed)) / (len(a) - 1)
+        for way in options:
+            # An open curve is described in the direction given, so it is ours that is turned round.
+            values = describe(shortened, way.view(Contour(a.points, closed=False)))
+            L, misfit = compare(features, [v[::-1] if way.backwards else v for v in values], their_values)
+            window = Window(
+                (slope / LEEWAY, slope * LEEWAY), b.closed, False, way.backwards, max(SIGMA_MIN * len(b), 1)
+            )
+            promise = window.diagonals(L if settings.partial else np.exp(-misfit / 2)).strengths.max()
+            hypotheses.append((promise, way, L, window))
+            hypotheses = sorted(hypotheses, key=lambda hypothesis: -hypothesis[0])[:RUNS]
+
+    runs = []
+    for _, way, L, window in hypotheses:
+        if settings.constraint is None or isinstance(settings.constraint, Window):
+            pairs = two_passes(
+                solver, L, settings.constraint or window, settings.seed, pin=pin, forbid=forbid
+            )[0].pairs
+        else:
+            given = np.ascontiguousarray(L.T) if swapped else L
+            pairs = solve(solver, given, settings.constraint, settings)[:, order]
+        along = _suggested(ours, theirs, pairs, L, window)
+        pins = np.column_stack(
+            [
+                ours.contour.standard_positions(counts[0])[pin[:, 0]],
+                theirs.contour.standard_positions(counts[1])[pin[:, 1]],
+            ]
+        )
+        runs.append(Run(L, pairs, way.mirrored, along, pins))
+    return runs
+
+
+def _keeps_order(pin: Ints, shape: tuple[int, int], closed: bool, way: Way) -> bool:
+    return len(pin) < 2 or bool(Order(closed, False, way.backwards)(pin[1:], np.ones(shape))[*pin[0]])
+
+
+def _shortened(feature: Feature, ratio: float) -> Feature:
+    """Neighbourhoods are shares of the whole's length, so on a part they follow from the guess at its scale."""
+    name = NEIGHBOURHOODS.get(type(feature))
+    return feature if name is None else replace(feature, **{name: getattr(feature, name) / ratio})
+
+
+def _suggested(ours: Track, theirs: Track, pairs: Ints, L: Floats, window: Window) -> Floats:
+    """Follow the pairs that lie in their own window, and its diagonal beyond them."""
+    diagonal = window.learned(pairs, L).diagonal
+    assert diagonal is not None
+    offsets = diagonal.offsets(pairs[:, 0], pairs[:, 1], L.shape, window.closed)
+    inside = np.abs(offsets) <= 2 * window.sigma_min
+    rows = ours.samples(ours.knots, len(L))
+    columns = diagonal.centre + diagonal.slope * (rows - (len(L) - 1) / 2)
+    if inside.any():
+        known, first = np.unique(pairs[inside, 0], return_index=True)
+        columns = columns + np.interp(rows, known, offsets[inside][first])
+    columns = np.sort(columns)[:: 1 if diagonal.slope > 0 else -1]
+    laps = np.linspace(-2, 3, 5 * len(theirs.knots)) if window.closed else theirs.knots
+    return np.interp(columns, theirs.samples(laps, L.shape[1]), laps)
