@@ -19,10 +19,8 @@ def house_frames(data):
 
 def solids(data):
     spot = (data / "clouds3d/spot_triangulated.obj").read_text().splitlines()
-    return {
-        "bunny": np.loadtxt(data / "clouds3d/bunny_4000.csv", delimiter=",", skiprows=1),
-        "Spot": np.array([line.split()[1:] for line in spot if line.startswith("v ")], float),
-    }
+    bunny = np.loadtxt(data / "clouds3d/bunny_4000.csv", delimiter=",", skiprows=1)
+    return bunny, np.array([line.split()[1:] for line in spot if line.startswith("v ")], float)
 
 
 def two_views(solid, degrees, rng, count=30):

@@ -11,7 +11,7 @@ LONGEST_SEARCH = 64  # rows that one augmenting path may examine, which keeps a 
 def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: Ints) -> None:
     """Give each row one of its options, or -1 at its cost in `skips`, at least total cost and none twice.
 
-    Shortest augmenting paths on the sparse graph. `choice` receives places in `options`, whose -1 is no option.
+    Shortest augmenting paths on the sparse graph. `choice` receives places in `options`; -1 is no option.
     """
     owner, state = (
         np.full(columns, -1),

@@ -1,9 +1,10 @@
-"""Poses x -> pose[:-1].T @ x + pose[-1], inside kernels: made from the images of a base, and fitted to pairs."""
+"""Poses x -> pose[:-1].T @ x + pose[-1]: made from the images of a base, and fitted to pairs."""
 
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
 from shapematch.solvers.bases import AFFINE, FLAT, RIGID, SIMILARITY, determinant
+from shapematch.solvers.kdtree import inline_kernel
 
 
 @kernel
@@ -23,7 +24,7 @@ def invert(matrix: Floats) -> float:
     return determinant
 
 
-@kernel
+@inline_kernel
 def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work: Floats) -> float:
     """Write the axes and origin of the coordinates that a base spans, and return their signed volume.
 
@@ -76,7 +77,7 @@ def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work:
     return volume
 
 
-@kernel
+@inline_kernel
 def move(pose: Floats, points: Floats, i: int, moved: Floats, j: int) -> None:
     for a in range(points.shape[1]):
         total = pose[points.shape[1], a]
@@ -109,9 +110,9 @@ def refit(pattern: Floats, points: Floats, images: Ints, model: int, pose: Float
                 cross[a, b] += offset * (points[images[i], b] - means[1, b])
     if size > 0 and model == AFFINE:
         for a in range(dimensions):
-            own[a, a] += 1e-11 * size
+            own[a, a] += 1e-9 * size
             for b in range(dimensions):
-                cross[a, b] += 1e-11 * size * pose[a, b]
+                cross[a, b] += 1e-9 * size * pose[a, b]
         invert(own)
         for a in range(dimensions):
             for b in range(dimensions):

@@ -1,4 +1,4 @@
-"""From a rough pose to a match: pair, drop what does not fit, refit, and repeat over ever more of the pattern."""
+"""From a rough pose to a match: pair, drop what does not fit, refit, and take in more of the pattern."""
 
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ def _list_options(
 def _keep_best(
     task: Task, rows: Ints, pose: Floats, options: Ints, costs: Floats, choice: Ints, images: Ints
 ) -> tuple[int, bool]:
-    """Keep the closest pairs, as many as are least likely by chance. Returns how many, and whether that is news."""
+    """Keep the closest pairs, as many as chance explains least. Returns how many, and if any is new."""
     field, noise = task.field, _stated_noise(task, pose)
     keys = np.empty(len(rows))
     for k, i in enumerate(rows):

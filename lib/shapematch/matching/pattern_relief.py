@@ -17,7 +17,7 @@ from shapematch.solvers.ktree import distance_matrix
 FEWEST, MOST = 10, 300  # points in a pattern whose relief is modelled
 REVISED = 24  # candidates
 ROUNDS = 6
-#: Smoothness and share of the smooth part, for each model of one axis of the residuals. The first is noise alone.
+#: Models of one axis of the residuals: smoothness, and share of the smooth part. The first is noise alone.
 _POWERS, _SHARES = np.array([(1, 0.0), (1, 0.5), (1, 0.9), (2, 0.7), (2, 0.95), (2, 0.995)]).T[:, :, None]
 
 
@@ -85,7 +85,7 @@ def _revise(task: Task, candidate: Candidate) -> tuple[Candidate, Ints]:
 
 
 def _modes(points: Floats) -> tuple[Floats, Floats]:
-    """The ways to displace these points that no affine map offers, and how much of each a rough surface has."""
+    """The displacements that no affine map offers, and how much of each a rough surface has."""
     centred = points - points.mean(axis=0)
     affine = np.column_stack([np.ones(len(points)), centred / (np.abs(centred).max() or 1.0)])
     others = np.linalg.svd(affine)[0][:, affine.shape[1] :]

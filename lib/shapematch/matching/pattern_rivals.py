@@ -7,6 +7,7 @@ import numpy as np
 from shapematch._numeric import Floats, Ints
 from shapematch.matching.pattern_refinement import Task, chances_at
 from shapematch.matching.pattern_search import Candidate
+from shapematch.matching.verdict import LOG_FOUND
 
 NEGLIGIBLE = 7.0  # a match whose log evidence lies this far below the best is no rival
 MAX_LEFTOVER_CELLS = 4_000_000
@@ -16,24 +17,28 @@ def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """The answer, followed by its rivals. `candidates` come best first.
 
     The answer is the one that the others agree with most, since that has the most right pairs on average.
-    An unmirrored match wins a tie, and wins within the noise if it pairs the same points: then the pattern
-    is symmetric, and only the noise tells the two apart.
+    An unmirrored match wins a tie, and so does an unmirrored twin.
     """
     best = candidates[0]
-    rivals = [c for c in candidates if c.log_chance <= best.log_chance + NEGLIGIBLE]
-    if len(rivals) > 1 and not task.freedom.partial:
+    # Fits of a symmetric pattern differ in log evidence by about this much, from noise on both sides alone.
+    scatter = math.sqrt(task.pattern.size)
+    rivals, favoured = [], None
+    for other in candidates:
+        gap = other.log_chance - best.log_chance if other is not best else 0.0
+        if not gap <= max(NEGLIGIBLE, 2.5 * scatter):
+            break
+        if twin := other is not best and best.log_chance < LOG_FOUND and _twins(task, best, other):
+            other = other._replace(log_chance=best.log_chance + gap / scatter)
+        if twin or gap <= NEGLIGIBLE:
+            rivals.append(other)
+        if favoured is None and best.mirrored and not other.mirrored and (twin or gap < 0.01):
+            favoured = other
+    if favoured is None and len(rivals) > 1 and not task.freedom.partial:
         images, weights = np.array([c.images for c in rivals[:32]]), _weights(rivals[:32])
-        agreed = [weights @ np.sum((images == own) & (own >= 0), axis=1) for own in images]
-        best = rivals[int(np.argmax(np.array(agreed) * (1 - 1e-6 * np.arange(len(agreed)))))]
-    if best.mirrored:
-        spare = math.sqrt(task.pattern.size)
-        for other in candidates:
-            gap = other.log_chance - best.log_chance
-            if gap > 2.5 * spare:
-                break
-            if not other.mirrored and (gap < 0.01 or _same_points(other, best)):
-                best, rivals = other, [*rivals, other]
-                break
+        agreed = np.array([weights @ np.sum((images == own) & (own >= 0), axis=1) for own in images])
+        sided = [best.mirrored or not c.mirrored for c in rivals[:32]]
+        favoured = rivals[int(np.argmax(agreed * sided * (1 - 1e-6 * np.arange(len(agreed)))))]
+    best = favoured or best
     return [best, *(c for c in rivals if c is not best)]
 
 
@@ -76,5 +81,10 @@ def _weights(candidates: list[Candidate]) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def _same_points(one: Candidate, other: Candidate) -> bool:
-    return bool(np.isin(one.images, other.images).mean() > 0.9)
+def _twins(task: Task, one: Candidate, other: Candidate) -> bool:
+    """Whether two matches pair the same points in a different way, as the symmetries of a pattern do."""
+    if np.count_nonzero(one.images == other.images) > 0.7 * len(one.images):
+        return False
+    taken = np.zeros(len(task.field.spacing) + 1, bool)  # the last place stands for no partner
+    taken[one.images] = True
+    return bool(taken[other.images].mean() > 0.9)

@@ -108,7 +108,7 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
 def _vote(
     points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats
 ) -> int:
-    """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading direction.
+    """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading one.
 
     In two affine views of a solid, the map that fits three points misses every other one along the
     epipolar direction, by an amount that grows with its depth.

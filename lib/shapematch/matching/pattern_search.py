@@ -93,7 +93,7 @@ def _settled(task: Task, best: Candidate, confirmed: int) -> bool:
 
 
 def _plan(task: Task, size: int) -> list[Pass]:
-    """Every pass that may be needed. A base is tried more loosely when that costs as much as further bases."""
+    """Every pass that may be needed. A base is tried more loosely once that costs less than new bases."""
     (count, dimensions), points = task.pattern.shape, len(task.field.spacing)
     partial, kinds = task.freedom.partial, []
     if task.model == RIGID:
@@ -206,7 +206,7 @@ def _try_base(
         metric = parallax_metric(test.directions[k]) if step.parallax else np.eye(dimensions)
         first = min(count, 8 + len(base) if step.local else 64)
         chance, variance = refine(task, _spread_out(order, step), first, pose, metric, images)
-        budget.left -= 100 * PROBE_WORK * np.count_nonzero(images >= 0)
+        budget.left -= 100 * PROBE_WORK * max(first, int(np.count_nonzero(images >= 0)))
         mirrored = determinant(pose, scratch) < 0
         if reflection or not mirrored:
             if chance < LOG_FOUND and variance * metric[0, 0] < (0.1 * field.typical) ** 2:

@@ -11,7 +11,7 @@ import numpy as np
 from shapematch._numeric import Floats, Ints
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
-from shapematch.geometry.transforms import Affine, Similarity, fit
+from shapematch.geometry.transforms import Affine, Similarity, fit, procrustes
 from shapematch.matching.pattern_refinement import Task, weigh_map
 from shapematch.matching.pattern_relief import with_relief
 from shapematch.matching.pattern_rivals import choose, confidence, pair_leftovers
@@ -19,7 +19,7 @@ from shapematch.matching.pattern_search import Candidate, search
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import LOG_FOUND, Freedom, explain, survey
-from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, spread_base
+from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
 from shapematch.solvers.junction_tree import JunctionTree, Labelling
 from shapematch.solvers.relaxation import Relaxation
 from shapematch.solvers.restrictions import PairList, Restrictions, check_pairs
@@ -49,9 +49,9 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
         labelling = _solve(task, points, settings, pin, forbid)
         place = task.field.tree.rows.argsort()
         shown, proved = [place[labelling.images]], labelling.proved
-        candidates = [
-            _weigh(task, place[images], settings) for images in (labelling.images, *labelling.rivals)
-        ]
+        # Rivals that move only a point or two are close neighbours, which the confidence covers anyway.
+        elsewhere = [r for r in labelling.rivals if 2 * np.count_nonzero(r != labelling.images) >= len(r)]
+        candidates = [_weigh(task, place[images], settings) for images in (labelling.images, *elsewhere)]
 
     def report(images: Ints, best: Candidate, rivals: list[Candidate]) -> Match:
         rows = np.flatnonzero(images >= 0)
@@ -66,7 +66,7 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
         reached = target.points[pairs[:, 1]]
         residuals = transform(source.points[pairs[:, 0]]) - reached
         size = len(pairs) and (spread(reached) or spread(target.points))
-        fitting = np.count_nonzero(best.images >= 0)
+        fitting = int(np.count_nonzero(best.images >= 0))
         return Match(
             source=source,
             target=target,
@@ -77,7 +77,7 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
             mirrored=best.mirrored,
             method="pose search" if method is None else type(method).__name__,
             settings=settings,
-            found=best.log_chance < LOG_FOUND,
+            found=bool(best.log_chance < LOG_FOUND),
             reason=explain(best.log_chance, fitting, source, target, settings, stopped=proved is False),
             proved=proved,
         )
@@ -130,19 +130,19 @@ def _solve(task: Task, points: Floats, settings: Settings, pin: PairList, forbid
 def _weigh(task: Task, images: Ints, settings: Settings) -> Candidate:
     """A named solver's map as a candidate, with its pairs untouched."""
     mirrored = None if settings.reflection else False
-    rigid = fit("rigid", task.pattern, task.field.tree.points[images], mirrored=mirrored)
-    pose, metric = np.vstack([rigid.matrix.T, rigid.translation]), np.eye(len(rigid.matrix))
+    rigid = procrustes(task.pattern, task.field.tree.points[images], scaling=False, mirrored=mirrored)
+    pose, metric = np.array([*rigid.matrix.T, rigid.translation]), np.eye(len(rigid.matrix))
     chance, variance = weigh_map(task, images, pose, metric)
-    return Candidate(chance, images, pose, metric, variance, rigid.mirrored)
+    return Candidate(chance, images, pose, metric, variance, determinant(pose, metric.copy()) < 0)
 
 
 def _distinct(candidates: list[Candidate]) -> list[Candidate]:
     """The answer, and those found rivals that lay the pattern somewhere else."""
     kept = candidates[:1]
     for other in candidates[1:]:
-        if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND:
-            if all(np.mean((other.images == c.images)[other.images >= 0]) < 0.5 for c in kept):
-                kept.append(other)
+        agreements = (np.mean((other.images == c.images)[other.images >= 0]) for c in kept)
+        if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND and max(agreements) < 0.5:
+            kept.append(other)
     return kept
 
 

@@ -89,7 +89,7 @@ def explain(
         return reason + cut_short
     if offered <= source.points.shape[1] + (settings.model != "rigid") + (settings.model == "affine"):
         return (
-            f"Too few points: {offered} can be fitted about this well by chance under model={settings.model!r}. "
+            f"Too few points: {offered} fit about this well by chance under model={settings.model!r}. "
             "Add points, or use a stricter model."
         )
     wider = {"rigid": 'model="similarity" if the scales differ', "similarity": 'model="affine"'}
@@ -148,7 +148,7 @@ def log_chance(
     log_spacing: float,
     noise: float,
 ) -> float:
-    """`log_false_alarms` from its sums: `error` adds the squared residuals, and `noise` is 0 unless stated."""
+    """`log_false_alarms` from its sums: `error` adds the squared residuals; `noise` is 0 if unknown."""
     dimensions = len(sides)
     spare = pairs * dimensions - freedom.parameters
     if spare <= 0:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.solvers.kdtree import KDTree, near_spheres, squared_distance
+from shapematch.solvers.kdtree import KDTree, inline_kernel, near_spheres, squared_distance
 
 FLAT = 1e-6  # a simplex whose height is below this share of its first edge counts as flat
 BUDGET = 1_000_000_000
@@ -67,7 +67,7 @@ def _spread(offsets: Floats, first: int, base: Ints) -> int:
     return len(base)
 
 
-@kernel
+@inline_kernel
 def determinant(matrix: Floats, work: Floats) -> float:
     """Of the top square of `matrix`."""
     size = matrix.shape[1]

@@ -8,7 +8,7 @@ from shapematch._numeric import Floats, Ints, kernel
 
 
 class Grid(NamedTuple):
-    """Cell c lists `members[starts[c] : starts[c + 1]]`: all points within half a side of it, and some more."""
+    """Cell c lists `members[starts[c] : starts[c + 1]]`: all points within half a side of it, and more."""
 
     side: float
     mask: int  # the grid wraps round after mask + 1 cells, so that far outliers cost nothing

@@ -78,8 +78,8 @@ class Hugin:
         cells = len(self.cliques) * len(points) ** len(self.cliques[0])
         if cells > MAX_CELLS:
             raise ValueError(
-                f"HUGIN would need {cells:,} table entries, and its limit is {MAX_CELLS:,}. Use fewer points, "
-                "or JunctionTree without a tree of your own, which needs no tables."
+                f"HUGIN would need {cells:,} table entries, and its limit is {MAX_CELLS:,}. Use fewer "
+                "points, or JunctionTree without a tree of your own, which needs no tables."
             )
         lengths, target_lengths = tree.lengths(source), distance_matrix(points)
         self.sigma = paper_sigma(lengths, target_lengths) if sigma is None else sigma
@@ -113,7 +113,7 @@ class Hugin:
             yield Message(self.cliques[sender], self.cliques[receiver], separator, updated)
 
     def max_marginals(self) -> Floats:
-        """Entry (i, k): the log probability of the best map that sends i to k, as far as i's clique knows yet."""
+        """Entry (i, k): the log probability of the best map with i at k, as far as i's clique knows yet."""
         count = len({vertex for clique in self.cliques for vertex in clique})
         return np.array([self._maximise(self._holder((i,)), (i,)) for i in range(count)])
 

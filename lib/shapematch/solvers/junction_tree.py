@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Bools, Floats, Ints, check_count, kernel
+from shapematch._numeric import Floats, Ints, check_count, kernel
 from shapematch.geometry.coordinates import MAX_POINTS, as_coordinates
 from shapematch.solvers.bases import BUDGET, Budget, base_images, orientation, spread_base
 from shapematch.solvers.hugin import Hugin
@@ -141,52 +141,33 @@ def _branch_and_bound(
     Once the base is placed, each other point picks its best image independently of the rest.
     """
     (count, dimensions), size = pattern.shape, len(index.rows)
-    if rules.pinned[base].max() >= 0:
+    if max(rules.pinned[base].tolist()) >= 0:
         base = base[np.argsort(rules.pinned[base] < 0, kind="stable")]
     corners, handedness = pattern[base], orientation(pattern, base[None])[0]
-    width = float((index.boxes[1, 1] - index.boxes[1, 0]).max()) or 1.0
+    width = max((index.boxes[1, 1] - index.boxes[1, 0]).tolist()) or 1.0
     step = (width / size ** (1 / dimensions) / 32) ** 2
     maps, costs = np.empty((RIVALS + 1, count), np.int64), np.full(RIVALS + 1, np.inf)
-    # Small problems skip the tightest bounds, which would cost more to set up than they save.
-    bound, anchor, batch = step * (4 if size < 200 else 1 / 16), rules.pinned[base[0]], max(1, 2**16 // count)
+    # Small problems skip the tight bounds, which would cost more to set up than they save.
+    bound = step * min(max(5e5 / size**dimensions, 1 / 16), 200)
+    anchor, batch = rules.pinned[base[0]], max(1, 2**14 // count)
+    latest = None
 
     def complete(images: Ints, edge_costs: Floats, limit: float) -> None:
-        mirrored = orientation(index.points, images) * handedness < 0
-        if not reflection:
-            images, edge_costs, mirrored = images[~mirrored], edge_costs[~mirrored], mirrored[~mirrored]
-        budget.left -= _complete(
-            pattern, index, base, rules, images, edge_costs, mirrored, step, limit, maps, costs
-        )
+        sides = orientation(index.points, images) * handedness
+        arguments = images, edge_costs, sides, reflection, step, limit, maps, costs
+        budget.left -= _complete(pattern, index, base, rules, *arguments)
 
     while costs[0] == np.inf and not budget.spent:
-        for images, edge_costs in base_images(index, corners, bound, budget, anchor=anchor, batch=batch):
-            complete(images, edge_costs, bound)
-        if bound > 1e3 * count * (width + np.abs(corners - corners[0]).max()) ** 2 and costs[0] == np.inf:
+        for latest in base_images(index, corners, bound, budget, anchor=anchor, batch=batch):
+            complete(*latest, bound)
+        if costs[0] == np.inf and bound > 1e3 * count * (width + np.ptp(corners, axis=0).max()) ** 2:
             raise ValueError(_IMPOSSIBLE)
-        bound *= 4
+        bound *= 3
     proved = not budget.spent
-    if costs[0] == np.inf:  # nothing was found in time, so any allowed image of the base must do
-        guess = [
-            next(j for j in range(size) if not is_forbidden(rules.forbidden, count, i, j)) if pin < 0 else pin
-            for i, pin in zip(base, rules.pinned[base], strict=True)
-        ]
-        for images, _ in base_images(index, corners, step * 256, Budget(10**7), anchor=anchor, batch=1):
-            complete(images, np.zeros(1), np.inf)
-            break
-        if costs[0] == np.inf:
-            _complete(
-                pattern,
-                index,
-                base,
-                rules,
-                np.array([guess]),
-                np.zeros(1),
-                np.zeros(1, bool),
-                step,
-                np.inf,
-                maps,
-                costs,
-            )
+    if costs[0] == np.inf and latest:  # out of budget: settle for any whole map
+        complete(latest[0][:8], latest[1][:8], np.inf)
+    if costs[0] == np.inf:
+        raise ValueError("The budget ran out before any map was found: raise it, or use the default method.")
     found = index.rows[maps[costs <= SLACK * costs[0] + step * 1e-9]]
     return Labelling(found[0], _cost(pattern, index.points, base, maps[0]), proved, tuple(found[1:]))
 
@@ -211,7 +192,8 @@ def _complete(
     rules: Restrictions,
     images: Ints,
     edge_costs: Floats,
-    mirrored: Bools,
+    sides: Floats,
+    reflection: bool,
     step: float,
     bound: float,
     maps: Ints,
@@ -223,7 +205,7 @@ def _complete(
     trial, radii, work = np.empty(count, np.int64), np.empty(size), 0
     for row in range(len(images)):
         limit = min(bound, SLACK * costs[0] + step * 1e-9, costs[-1])
-        total, centres = edge_costs[row], images[row]
+        total, centres = edge_costs[row] if reflection or sides[row] >= 0 else np.nan, images[row]
         for corner in range(size):
             i, j = base[corner], centres[corner]
             if (pinned[i] >= 0 and pinned[i] != j) or is_forbidden(forbidden, count, i, j):
@@ -251,7 +233,7 @@ def _complete(
                     break
             total += least
         if total <= limit and total < np.inf:
-            total += mirrored[row] * (1e-10 * total + 1e-11 * step)  # a mirror image loses ties
+            total += (sides[row] < 0) * (1e-10 * total + 1e-11 * step)  # a mirror image loses ties
             place = len(costs) - 1
             if total < costs[place]:
                 while place > 0 and costs[place - 1] > total:

@@ -4,13 +4,24 @@ The kernels of the junction tree and of pattern matching compile these in, and n
 that: delete the `__pycache__` folders after changing this file.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
+import numba
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
 
 LEAF_SIZE = 8
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def inline_kernel(function: _Function) -> _Function:
+    """A kernel that is copied into its callers, because passing its arrays would cost more than its work."""
+    return cast(
+        _Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
+    )
 
 
 class KDTree(NamedTuple):
@@ -66,7 +77,7 @@ def _split(points: Floats, rows: Ints, nodes: Ints, boxes: Floats) -> None:
             first, last = i if j < middle else first, j if middle < i else last
 
 
-@kernel
+@inline_kernel
 def squared_distance(points: Floats, i: int, others: Floats, j: int) -> float:
     total = (points[i, 0] - others[j, 0]) ** 2 + (points[i, 1] - others[j, 1]) ** 2
     for a in range(2, points.shape[1]):
@@ -76,7 +87,7 @@ def squared_distance(points: Floats, i: int, others: Floats, j: int) -> float:
 
 @kernel
 def nearest(tree: KDTree, queries: Floats, i: int, bound: float, found: Ints, squares: Floats) -> None:
-    """Fill row i of `found` with the points nearest to query i, and of `squares` with their squared distances.
+    """Fill row i of `found` with the points nearest to query i, and of `squares` with squared distances.
 
     Places for which no point is nearer than the squared distance `bound` get -1 and `bound`.
     """

@@ -147,7 +147,7 @@ class KTree:
         return [base for base in bases if len(spread_base(xy[list(base)], self.k)) < self.k]
 
     def embed(self, lengths: ArrayLike) -> Floats:
-        """Proposition 1: the only points in k - 1 dimensions, up to an isometry, whose edges are this long."""
+        """Proposition 1: the only points in k - 1 dimensions, up to isometry, with edges this long."""
         self.check_covers(len(self.vertices))
         given = np.asarray(lengths, dtype=np.float64)
         if given.shape != (len(self.edges),) or not np.isfinite(given).all():

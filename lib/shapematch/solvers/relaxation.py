@@ -60,8 +60,8 @@ class Relaxation:
         count, size = len(pattern), len(points)
         if not 2 <= count <= count * size <= MAX_PAIRS:
             raise ValueError(
-                f"Relaxation needs two source points and at most {MAX_PAIRS:,} possible pairs, and these sets "
-                f"have {count:,} x {size:,}. The default method takes large sets."
+                f"Relaxation needs two source points and at most {MAX_PAIRS:,} possible pairs, and these "
+                f"sets have {count:,} x {size:,}. The default method takes large sets."
             )
         check_pairs(count, size, pin, forbid)
         agreement = self._compatibilities(pattern, points)

@@ -183,10 +183,11 @@ class StarFinder(View):
 
     def code(self) -> str:
         v = self.values
-        start = "from shapematch.experiments.point_sets import photograph, trial\n\nsky = trial(S=200, jitter=0).target"
+        start = "from shapematch.experiments.point_sets import photograph, trial\n\n"
+        start += "sky = trial(S=200, jitter=0).target"
         if len(self.chosen) < 3:
             return start
         return (
-            f"{start}\ncase = photograph(sky, {self.chosen}, {v.jitter / 100:g}, {v.spurious}, seed={v.seed})\n"
+            f"{start}\ncase = photograph(sky, {self.chosen}, {v.jitter / 100:g}, {v.spurious}, {v.seed})\n"
             f'sm.match(case.source, sky, model="similarity", partial={v.spurious > 0})'
         )

@@ -58,8 +58,8 @@ class GrowingTree(View):
             second = tree.folded(points, dropped)
             ghost, hinge, rebuilt = second[-1:], newest[:, 0], distance_matrix(second)
             self.note = (
-                f"Without the edge from {v.count - 1} to {dropped}, vertex {v.count - 1} can fold over the line "
-                f"through {hinge[0]} and {hinge[1]}. No remaining edge changes its length."
+                f"Without the edge from {v.count - 1} to {dropped}, vertex {v.count - 1} can fold over "
+                f"the line through {hinge[0]} and {hinge[1]}. No remaining edge changes its length."
             )
         known[tuple(edges.T)] = known[tuple(edges.T[::-1])] = 1
         lost = np.argwhere(np.abs(rebuilt - distance_matrix(points)) > 1e-6)
@@ -84,7 +84,8 @@ class GrowingTree(View):
         if v.remove is not None and v.count > 3:
             last = f"tree.folded(points, dropped=tree.steps[-1][1][{v.remove}])"
         return (
-            "from shapematch.solvers.ktree import KTree\nfrom shapematch.widgets.rigidity import scattered\n\n"
+            "from shapematch.solvers.ktree import KTree\n"
+            "from shapematch.widgets.rigidity import scattered\n\n"
             f"points, tree = scattered({v.count}, {v.seed}), KTree.{tree}\n{last}"
         )
 
