@@ -44,7 +44,7 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
     costs = {
         way: 1 - likeness[way][*pairs.T].sum() / max(min(n, m), len(pairs)) for way, pairs in found.items()
     }
-    way = min(costs, key=lambda way: way.handicapped(costs[way]))
+    way = min(costs, key=lambda way: _handicapped(costs[way]) if way.mirrored else costs[way])
     pairs, distance = found[way], max(float(min(costs.values())), 0.0)
     ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
     if settings.constraint is not None:  # it may have let the pairs run either way
@@ -73,6 +73,11 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
         target_positions=target.standard_positions(m),
         carry=PositionMap(source, target, along_source, along_target),
     )
+
+
+def _handicapped(cost: float) -> float:
+    """A mirror image must win clearly, and more so among close fits, whose costs differ widely by chance."""
+    return cost / 0.9 + 0.7 * min(cost, 0.05) + 1e-9
 
 
 def _solve_each(
