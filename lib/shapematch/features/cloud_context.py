@@ -12,17 +12,16 @@ from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 
 RINGS, LAYERS, SECTORS = 3, 3, 12
-DIAMETER = 3.0  # of a typical cloud, in root mean square radii
 
 
 @dataclass(frozen=True, kw_only=True)
 class CloudContext(Feature):
     """A histogram of where a point's neighbours lie, by distance and direction.
 
-    `radius` is a share of the cloud's diameter, taken as three root mean square radii so that a stray point
-    does not change it. Clouds have no tangent to measure directions from, so two histograms are compared at
-    the turn that suits them best, and also in mirror image unless `reflection` is False. In 3D the turn is
-    about the normal of the neighbourhood, and three layers count the points below, in and above its plane.
+    `radius` is a share of the cloud's diameter. Clouds have no tangent to measure directions from, so two
+    histograms are compared at the turn that suits them best, and also in mirror image unless `reflection` is
+    False. In 3D the turn is about the normal of the neighbourhood, and three layers count the points below, in
+    and above its plane.
 
     >>> CloudContext()(Points([(0, 0), (1, 0), (0, 1), (5, 5)])).shape
     (4, 36)
@@ -33,14 +32,18 @@ class CloudContext(Feature):
     sigma_l: float = 0.3
 
     def __call__(self, shape: Contour | Points) -> Floats:
-        reach = self.radius * DIAMETER * (spread(shape.points) or 1.0)
-        return contexts(shape.points, shape.points, reach)[0]
+        return contexts(shape.points, shape.points, self.radius * (diameter(shape.points) or 1.0))[0]
 
     def misfit(self, ours: Floats, theirs: Floats) -> Floats:
         likeness = np.zeros((len(ours), len(theirs)))
         for turned in turns(ours, self.reflection):
             np.maximum(likeness, turned @ theirs.T, out=likeness)
         return np.asarray(np.maximum(1 - likeness, 0) * (2 / self.sigma_l**2))
+
+
+def diameter(points: Floats) -> float:
+    """The width of a typical cloud with this root mean square radius. A stray point barely changes it."""
+    return 3 * spread(points)
 
 
 def contexts(centres: Floats, points: Floats, reach: float) -> tuple[Floats, Floats]:

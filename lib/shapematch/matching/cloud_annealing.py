@@ -9,58 +9,70 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, vector_kernel
-from shapematch.matching.cloud_problem import Problem
+from shapematch.matching.cloud_problem import Problem, usual_gap
 from shapematch.matching.cloud_starts import distinct
 from shapematch.matching.cloud_warps import Warps
 
 
 class Stage(NamedTuple):
+    """Counts are for the plane, and double in space. Pairs give the values at the first and the last step."""
+
     points: int  # of the pattern
     bends: int
     steps: int
-    blur: tuple[float, float]  # at the first and the last step, in radii of the warped pattern
+    blur: tuple[float, float]  # in radii of the warped pattern
     stiffness: tuple[float, float]
     survivors: int
 
 
-STAGES = (
-    Stage(50, 6, 8, (0.25, 0.13), (20, 4), 48),
-    Stage(100, 12, 14, (0.16, 0.07), (8, 2), 12),
-    Stage(250, 20, 20, (0.1, 0.04), (2, 1), 4),
+QUICK = (
+    Stage(50, 8, 8, (0.25, 0.12), (15, 3), 32),
+    Stage(100, 16, 14, (0.14, 0.06), (5, 1), 12),
+    Stage(250, 24, 16, (0.08, 0.035), (1, 1), 4),
 )
+PATIENT = (
+    Stage(50, 8, 12, (0.22, 0.1), (5, 1), 48),
+    Stage(100, 16, 36, (0.2, 0.06), (2, 0.5), 16),
+    Stage(250, 24, 16, (0.08, 0.035), (0.5, 0.5), 4),
+)
+LARGE = Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
+FINEST = 0.5  # the least blur, in gaps between points
+MARGIN = 0.3  # a warp drops out when it trails by this much log likelihood a point
+PIN = 0.3  # and each pin is worth as much
 
 
-def anneal(problem: Problem, warps: Warps) -> Warps:
-    """The best few warps, best first."""
-    for stage in STAGES:
-        pattern, field = problem.samples(stage.points * (problem.pattern.points.shape[1] > 2 and 2 or 1))
-        dimensions = pattern.shape[1]
-        basis = problem.basis[: len(pattern), : 1 + dimensions + stage.bends * (dimensions - 1)]
-        axes = np.ascontiguousarray(field.T, np.float32)
-        rarity = (problem.odds / (len(field) * problem.density[: len(field)])).astype(np.float32)
-        vacancy = np.ones((len(warps), len(field)), np.float32)
-        finest = FINEST * np.median(
-            problem.tree.query(field[:50], 1 + -(-len(problem.field) // len(field)))[0][:, -1]
-        )
-        moved = warps(pattern, problem.basis[: len(pattern)])
-        for blur, stiffness in np.geomspace(*zip(stage.blur, stage.stiffness, strict=True), stage.steps):
-            variances = np.maximum(blur * warps.scales, finest) ** 2
-            goals, weights, scores = _assign(moved.astype(np.float32), axes, rarity, variances, vacancy)
-            scores -= ENERGY * warps.energies
-            warps = warps.posed(pattern, goals, weights, problem.scales)
-            warps, _ = warps.bent(pattern, basis, goals, weights / variances[:, None], stiffness)
-            moved = warps(pattern, basis)
-        order = np.argsort(-scores, kind="stable")
-        warps = warps.take(order[distinct(moved[order, :24], GAP * stage.blur[1], stage.survivors)])
-        if HOOK:
-            HOOK(problem, warps)
-    return warps
+def anneal(problem: Problem, warps: Warps, stages: tuple[Stage, ...]) -> tuple[Warps, Floats]:
+    """The best few warps, best first, with their scores."""
+    for stage in stages + (LARGE,) * (problem.capacity > 600):
+        warps, scores = _run(problem, warps, stage)
+        misses = warps(*problem.at(problem.pins[:, 0])) - problem.field.points[problem.pins[:, 1]]
+        scores -= PIN * np.log1p((misses**2).sum(axis=2) / (0.1 * warps.scales[:, None]) ** 2).sum(axis=1)
+        order = np.argsort(0.01 * warps.mirrored - scores, kind="stable")
+        if stage is not stages[0]:
+            order = order[scores[order] > scores.max() - MARGIN]
+        placings = warps.take(order)(*problem.at(slice(24)))
+        order = order[distinct(placings, 0.7 * stage.blur[1], stage.survivors)]
+        warps = warps.take(order)
+    return warps, scores[order]
 
 
-HOOK = None
-FINEST = 0.5
-ENERGY = 1.0
-GAP = 0.7
+def _run(problem: Problem, warps: Warps, stage: Stage) -> tuple[Warps, Floats]:
+    """The warps after one stage, and their log posterior for each point of the pattern."""
+    dimensions = problem.pattern.points.shape[1]
+    pattern, field = problem.samples(stage.points)
+    basis = problem.basis[: len(pattern), : 1 + dimensions + stage.bends * problem.room]
+    axes = np.ascontiguousarray(field.T, np.float32)
+    rarity = (problem.odds / (len(field) * problem.density[: len(field)])).astype(np.float32)
+    vacancy = np.ones((len(warps), len(field)), np.float32)
+    finest = FINEST * usual_gap(field)
+    for blur, stiffness in np.geomspace(*zip(stage.blur, stage.stiffness, strict=True), stage.steps):
+        variances = np.maximum(blur * warps.scales, finest) ** 2
+        moved = warps(*problem.at(slice(len(pattern)))).astype(np.float32)
+        goals, weights, scores = _assign(moved, axes, rarity, variances, vacancy)
+        scores -= warps.energies
+        warps = warps.posed(pattern, goals, weights, problem.scales)
+        warps, _ = warps.bent(pattern, basis, goals, weights / variances[:, None], stiffness)
+    return warps, scores / min(len(pattern), len(field))
 
 
 @vector_kernel

@@ -20,6 +20,12 @@ BLUR = 0.4  # of the field's density, against which a fit is judged
 GOLDEN = (5**0.5 - 1) / 2
 
 
+def usual_gap(points: Floats) -> float:
+    """The median distance between nearest neighbours, leaving out repeated points."""
+    gaps = KDTree(points).query(points[:200], 2)[0][:, 1]
+    return float(np.median(gaps[gaps > 0])) if gaps.any() else 1 / len(points)
+
+
 class Cloud:
     """Centred, of radius 1, and in an order that the geometry fixes and of which any start is a fair sample."""
 
@@ -41,7 +47,7 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Problem:
-    """The smaller cloud is the pattern, which is warped onto the larger one, the field."""
+    """One cloud, the pattern, is warped onto the other, the field. At first the pattern is the smaller."""
 
     pattern: Cloud
     field: Cloud
@@ -54,6 +60,14 @@ class Problem:
         pattern, field = (target, source) if swapped else (source, target)
         return cls(Cloud(pattern), Cloud(field), swapped, settings)
 
+    @property
+    def reversed(self) -> "Problem":
+        return Problem(self.field, self.pattern, not self.swapped, self.settings)
+
+    @property
+    def capacity(self) -> int:
+        return min(len(self.pattern), len(self.field))
+
     def own_pairs(self, given: object) -> Ints:
         """The caller's (source, target) rows as (pattern, field) places."""
         step = -1 if self.swapped else 1
@@ -65,11 +79,28 @@ class Problem:
         return pairs[:, ::-1] if self.swapped else pairs
 
     def samples(self, count: int) -> tuple[Floats, Floats]:
-        """Up to `count` points of the pattern, and the same share of the field up to eight times as many."""
-        share = min(count / len(self.pattern), 1)
-        return self.pattern.points[:count], self.field.points[
-            : min(round(share * len(self.field)), 8 * count)
-        ]
+        """The same share of both clouds: `count` points of the smaller, and at most eight times as many others."""
+        count *= self.room
+        share = min(count / self.capacity, 1)
+        pattern, field = (
+            c.points[: min(round(share * len(c)), 8 * count)] for c in (self.pattern, self.field)
+        )
+        return pattern, field
+
+    @property
+    def room(self) -> int:
+        """Space takes twice the samples and bends that the plane does."""
+        return min(self.pattern.points.shape[1] - 1, 2)
+
+    def at(self, rows: Ints | slice) -> tuple[Floats, Floats]:
+        """What a warp needs to move these points of the pattern."""
+        return self.pattern.points[rows], self.basis[rows]
+
+    def stated_noise(self, scale: float) -> float:
+        """The caller's `noise`, which belongs to the target, as a length in the field."""
+        return (self.settings.noise or 0) * (
+            scale / self.pattern.size if self.swapped else 1 / self.field.size
+        )
 
     @cached_property
     def pins(self) -> Ints:
@@ -85,23 +116,51 @@ class Problem:
 
     @property
     def odds(self) -> float:
-        """That a point of the pattern has a partner."""
-        return 1.0 if self.settings.partial else ODDS
+        """That a point of the smaller cloud has a partner, before any fit."""
+        return 1.0 if self.settings.partial else 100.0
+
+    @property
+    def single_cost(self) -> float:
+        """What a fit loses in log probability for each point of the smaller cloud that it leaves single."""
+        return 0.0 if self.settings.partial else COST
 
     @cached_property
     def basis(self) -> Floats:
         return basis_of(self.pattern.points, self.settings.model, BENDS)
 
     @cached_property
+    def neighbours(self) -> Ints:
+        """The nearest few of each point of the pattern."""
+        return np.asarray(
+            KDTree(self.pattern.points).query(self.pattern.points, min(7, len(self.pattern)))[1]
+        )
+
+    @cached_property
     def tree(self) -> KDTree:
         return KDTree(self.field.points)
 
     @cached_property
+    def spacing(self) -> float:
+        return usual_gap(self.field.points)
+
+    @cached_property
     def density(self) -> Floats:
         """At each point of the field: the probability density of the field, blurred until its shape is lost."""
-        squares = cdist(self.field.points, self.field.points[:200], "sqeuclidean")
-        blurred = np.exp(-0.5 * squares / BLUR**2).mean(axis=1) + 1 / len(self.field)
-        return np.asarray(blurred / (2 * np.pi * BLUR**2) ** (self.field.points.shape[1] / 2))
+        points = self.field.points
+        bells = np.exp(-0.5 * cdist(points, points[:200], "sqeuclidean") / BLUR**2)
+        return np.asarray(
+            (bells.mean(axis=1) + 1 / len(points)) / (2 * np.pi * BLUR**2) ** (points.shape[1] / 2)
+        )
+
+    def self_evidence(self, weights: Floats) -> float:
+        """How much better than the blur the field's own points predict each other: a weighted sum of logs."""
+        m, dimensions = self.field.points.shape
+        squares = self.tree.query(self.field.points, min(30, m))[0][:, 1:] ** 2
+        sums = []
+        for width in self.spacing * np.array([0.7, 1, 1.4, 2, 3]):
+            sharp = np.exp(-0.5 * squares / width**2).sum(axis=1) / (2 * np.pi * width**2) ** (dimensions / 2)
+            sums.append(weights @ np.log(0.95 * sharp / (m * self.density) + 0.05))
+        return max(*sums, 0.0)
 
 
-ODDS = 10.0
+COST = 1.0

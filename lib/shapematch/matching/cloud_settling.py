@@ -1,83 +1,124 @@
-"""From a warp that lies close to the field to point-for-point partners, with the noise and the evidence."""
+"""From a warp that lies close to the field to point-for-point partners, with the noise and the evidence.
 
-from dataclasses import dataclass
+Each point looks for its partner where all the other pairs predict it, and as widely as that prediction is
+in doubt. So a wrong pair cannot hold itself in place, and a fit spreads from where it is sure.
+"""
 
 import numpy as np
+from scipy.special import entr, gammaln
 
 from shapematch._numeric import Floats, Ints, kernel
+from shapematch.matching.cloud_fit import Fit, listed
 from shapematch.matching.cloud_problem import Problem
 from shapematch.matching.cloud_warps import Warps
 
 OPTIONS = 12  # the nearest points of the field that a point chooses from
-STEPS = 30
-QUIETEST = 1e-4
-START = 0.04
-SHRINK = 0.85
+FIRST_NOISE, LEAST_NOISE = 0.04, 1e-4
+STIFFNESS = (0.3, 30)  # how far the data may revise the expected size of the bends
+PIN_ODDS = 1e4
+ROUNDS, STEPS = 16, 5
+SUPPORT = 0.7  # the share of its neighbours that must be paired for a pair to last into the next round
 
 
-@dataclass(frozen=True)
-class Fit:
-    """One warp, with the chance that pattern point i belongs with each field point in `options[i]`."""
-
-    warp: Warps
-    moved: Floats
-    options: Ints
-    chances: Floats
-    noise: float
-    evidence: float
-
-
-def settle(problem: Problem, warp: Warps) -> Fit:
-    pattern, field, basis = problem.pattern.points, problem.field.points, problem.basis
-    (n, dimensions), m = pattern.shape, len(field)
-    moved = expected = warp(pattern, basis)[0]
-    variance, doubt, stiffness = (START * warp.scales[0]) ** 2, np.zeros(n), 1.0
-    matched = n * problem.odds / (1 + problem.odds)
-    for _ in range(STEPS):
-        distances, options = problem.tree.query(expected, np.arange(min(OPTIONS, m)) + 1)
-        widths = (variance + doubt)[:, None]
-        odds = (matched + 1) / (n - matched + 1) / (m - matched + 1)
-        ratios = odds * np.exp(-0.5 * distances**2 / widths) / (2 * np.pi * widths) ** (dimensions / 2)
-        chances = share_out(ratios / problem.density[options], options, m)
-        weights = chances.sum(axis=1) + 1e-12
-        goals = (chances[:, None] @ field[options])[:, 0] / weights[:, None]
-        matched = weights.sum()
-        precisions = weights / variance
-        warp = warp.posed(pattern, goals[None], weights[None], problem.scales)
-        warp, normal = warp.bent(pattern, basis, goals[None], precisions[None], stiffness)
-        moved = warp(pattern, basis)[0]
-        spreads = ((basis @ np.linalg.inv(normal[0])) * basis).sum(axis=1)
-        leverage = np.minimum(spreads * precisions, 0.99)
-        doubt = spreads / (1 - leverage)
-        expected = moved - (leverage / (1 - leverage))[:, None] * (goals - moved)
-        error = (chances * ((field[options] - moved[:, None]) ** 2).sum(axis=2)).sum()
-        before, variance = (
-            variance,
-            max(SHRINK * error / (dimensions * max(matched - leverage.sum(), 1)), QUIETEST**2),
-        )
-        if abs(variance / before - 1) < 0.003:
+def settle(problem: Problem, warp: Warps, pairs: Ints | None = None) -> Fit:
+    """Alternate between partners and warp until the evidence stops rising. Given `pairs`, no others are tried."""
+    state = _State(problem, warp, pairs)
+    best = state.round(recede=False)
+    for _ in range(ROUNDS):
+        if best.exact and best.noise == state.least_noise and state.matched > problem.capacity - 0.01:
             break
-    from scipy.special import entr, gammaln
+        fit = state.round(recede=pairs is None)
+        best, gain = max(best, fit, key=lambda fit: fit.posterior), fit.posterior - best.posterior
+        if gain < GAIN * problem.capacity:
+            break
+    return best
 
-    taken = np.bincount(options.ravel(), chances.ravel(), m)
-    evidence = (
-        -0.5 * error / before
-        - matched * dimensions / 2 * np.log(2 * np.pi * before)
-        - (chances * np.log(problem.density[options])).sum()
-        + entr(chances).sum()
-        - entr(1 - chances).sum()
-        + entr(np.maximum(1 - weights, 0)).sum()
-        + entr(np.maximum(1 - taken, 0)).sum()
-        + gammaln([matched + 1, n - matched + 1, m - matched + 1]).sum()
-        - gammaln([n + 1, m + 1]).sum()
-        - warp.energies[0]
-        - dimensions / 2 * np.linalg.slogdet(normal[0] * warp.scales[0] ** 2)[1]
-    )
-    return Fit(warp, moved, options, chances, float(np.sqrt(variance)), float(evidence))
+
+GAIN = 0.01
+
+
+class _State:
+    def __init__(self, problem: Problem, warp: Warps, pairs: Ints | None) -> None:
+        self.problem, self.warp, self.pairs = problem, warp, pairs
+        #: Where the other pairs put each point, and the variance of that.
+        self.expected, self.doubt = warp(*problem.at(slice(None)))[0], np.zeros(len(problem.pattern))
+        self.least_noise = max(problem.stated_noise(warp.scales[0]), LEAST_NOISE)
+        self.noise = min(FIRST_NOISE * warp.scales[0], 2 * problem.spacing) * (1 if pairs is None else 3)
+        self.matched, self.stiffness = problem.capacity * problem.odds / (1 + problem.odds), 1.0
+
+    def round(self, recede: bool) -> Fit:
+        """A few steps. To recede is to drop the pairs among single points, which hold a stray limb in place."""
+        for step in range(STEPS):
+            options, chances = self._partners()
+            trusted = chances
+            if recede and step == 0:
+                support = chances.sum(axis=1)[self.problem.neighbours].mean(axis=1)
+                trusted = chances * (support > SUPPORT * np.quantile(support, 0.75))[:, None]
+            moved, log_likelihood = self._refit(options, trusted)
+        log_likelihood -= (chances * np.log(self.problem.density[options])).sum()
+        evidence = log_likelihood + _log_share_of_matchings(chances, options, len(self.problem.field))
+        return Fit(self.problem, self.warp, moved, options, chances, self.noise, float(evidence))
+
+    def _partners(self) -> tuple[Ints, Floats]:
+        """The partners that each point may have, and their chances."""
+        problem, k = self.problem, self.matched
+        (n, dimensions), m = self.expected.shape, len(problem.field)
+        if self.pairs is None:
+            options = problem.tree.query(self.expected, min(OPTIONS, m))[1]
+            prior = ~listed(options, problem.forbidden) + PIN_ODDS * listed(options, problem.pins)
+        else:
+            options, prior = np.zeros((n, 1), np.int64), np.zeros((n, 1))
+            options[self.pairs[:, 0], 0], prior[self.pairs[:, 0]] = self.pairs[:, 1], max(m / OPTIONS, 1)
+        variances = (self.noise**2 + self.doubt)[:, None]
+        squares = _squares(problem.field.points[options], self.expected)
+        closeness = np.exp(-0.5 * squares / variances) / (2 * np.pi * variances) ** (dimensions / 2)
+        odds = np.exp(problem.single_cost) * (k + 1) / (n - k + 1) / (m - k + 1)
+        chances = _share_out(odds * prior * closeness / problem.density[options], options, m)
+        self.matched = min(chances.sum(), problem.capacity)
+        return options, chances
+
+    def _refit(self, options: Ints, chances: Floats) -> tuple[Floats, float]:
+        """Update the warp, the noise and the stiffness. Returns the warped points and their marginal likelihood."""
+        points, basis = self.problem.at(slice(None))
+        dimensions, variance = points.shape[1], self.noise**2
+        candidates, weights = self.problem.field.points[options], chances.sum(axis=1) + 1e-200
+        goals = (chances[:, None] @ candidates)[:, 0] / weights[:, None]
+        warp = self.warp.posed(points, goals[None], weights[None], self.problem.scales)
+        self.warp, (normal,) = warp.bent(points, basis, goals[None], weights[None] / variance, self.stiffness)
+        moved, energy = self.warp(points, basis)[0], self.warp.energies[0]
+
+        error = (chances * _squares(candidates, moved)).sum()
+        freedom = np.linalg.slogdet(normal * warp.scales[0] ** 2 / self.stiffness)[1]
+        volume = dimensions * (weights.sum() * np.log(2 * np.pi * variance) + freedom)
+        log_likelihood = -0.5 * (error / variance + volume) - self.stiffness * energy
+
+        spreads = np.einsum("ik,ik->i", basis @ np.linalg.inv(normal), basis)
+        leverage = np.clip(spreads * weights / variance, 0, 0.99)
+        self.doubt = np.maximum(spreads, 0) / (1 - leverage)
+        self.expected = moved - (leverage / (1 - leverage))[:, None] * (goals - moved)
+        spare = dimensions * max(weights.sum() - leverage.sum(), 1)
+        self.noise = max(float(np.sqrt(error / spare)), self.least_noise)
+        self.stiffness = min(
+            max(dimensions * leverage.sum() / (2 * energy + 1e-9), STIFFNESS[0]), STIFFNESS[1]
+        )
+        return moved, log_likelihood
+
+
+def _squares(candidates: Floats, points: Floats) -> Floats:
+    offsets = candidates - points[:, None]
+    return np.asarray(np.einsum("ikd,ikd->ik", offsets, offsets))
+
+
+def _log_share_of_matchings(chances: Floats, options: Ints, m: int) -> float:
+    """The Bethe entropy of these chances, less the log of the number of all matchings of their size."""
+    n, k = len(chances), min(chances.sum(), m)
+    singles = 1 - np.concatenate([chances.sum(axis=1), np.bincount(options.ravel(), chances.ravel(), m)])
+    entropy = entr(chances).sum() - entr(1 - chances).sum() + entr(np.maximum(singles, 0)).sum()
+    return float(entropy + gammaln([k + 1, n - k + 1, m - k + 1]).sum() - gammaln([n + 1, m + 1]).sum())
 
 
 @kernel
-def share_out(ratios: Floats, options: Ints, columns: int) -> Floats:
+def _share_out(ratios: Floats, options: Ints, columns: int) -> Floats:
     """The chance of each pair in a one-to-one matching, by belief propagation (Williams and Lau 2014).
 
     `ratios` weighs each pair against leaving both of its points single.

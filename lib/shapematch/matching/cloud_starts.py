@@ -3,20 +3,21 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from shapematch._numeric import Floats
-from shapematch.features.cloud_context import contexts, local_frames, turn_matrices, turns
+from shapematch._numeric import Floats, Ints
+from shapematch.features.cloud_context import SECTORS, contexts, local_frames, turn_matrices, turns
 from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.cloud_warps import Warps, farthest_rows
 
 WHOLE_SCALES = (1.0, 0.7)
 SCALES = (0.35, 0.5, 0.7, 1.0, 1.35)
 REACHES = (0.7, 1.4)
 SEEDS = 20  # for each scale and reach
 CENTRES = 48
+PATCHES = 4
 
 
-def whole_poses(problem: Problem) -> Warps:
-    """Centre on centre, in every turn about the principal axes."""
+def whole_poses(problem: Problem, stretched: bool = False) -> Warps:
+    """Centre on centre, in every turn about the principal axes. `stretched` makes the covariances agree too."""
     clouds = problem.pattern.points, problem.field.points
     ours, theirs = local_frames(
         np.array([(points**2).sum(axis=1) @ points for points in clouds]),
@@ -27,6 +28,11 @@ def whole_poses(problem: Problem) -> Warps:
     if dimensions > 2:
         over = np.diag([1, -1, *[1] * (dimensions - 3), -1])
         maps = np.concatenate([maps, maps @ over])
+    if stretched:
+        widths = [
+            (points @ axes).std(axis=0) + 0.05 for points, axes in zip(clouds, (ours, theirs), strict=True)
+        ]
+        ours, theirs = ours / widths[0], theirs * widths[1]
     rotations = ours @ maps @ theirs.T
     linear = np.concatenate(
         [scale * rotations for scale in np.unique(np.clip(WHOLE_SCALES, *problem.scales))]
@@ -36,11 +42,11 @@ def whole_poses(problem: Problem) -> Warps:
 
 def seeded_poses(problem: Problem) -> Warps:
     """Poses that lay a neighbourhood of the pattern on the one in the field that is most like it."""
-    pattern, field = problem.samples(300)
+    pattern, field = problem.samples(250)
     centres, sites = pattern[:CENTRES], field[: 5 * CENTRES]
     reflection = problem.settings.reflection
     maps = turn_matrices(pattern.shape[1], reflection)
-    poses = []
+    poses = [pinned_poses(problem)] if len(problem.pins) else []
     for reach in REACHES:
         ours, our_frames = contexts(centres, pattern, reach)
         turned = np.stack(list(turns(ours.astype(np.float32), reflection)), axis=1)
@@ -57,6 +63,38 @@ def seeded_poses(problem: Problem) -> Warps:
                 found.take(order[distinct(found.take(order)(centres[:12], centres[:12]), 0.3 * scale, SEEDS)])
             )
     return Warps.joined(poses)
+
+
+def grouping_poses(problem: Problem, pairs: Ints) -> Warps:
+    """The similarities that fit a grouping as a whole and around a few of its pairs, in either hand."""
+    pairs = pairs[np.lexsort(pairs.T)]
+    ours, theirs = problem.pattern.points[pairs[:, 0]], problem.field.points[pairs[:, 1]]
+    squares = cdist(ours[farthest_rows(ours, PATCHES)], ours, "sqeuclidean")
+    weights = np.vstack([np.exp(-0.5 * squares / 0.35**2) + 1e-6, np.ones(len(pairs))])
+    dimensions = ours.shape[1]
+    hands = turn_matrices(dimensions, problem.settings.reflection)[::SECTORS]
+    linear, weights = np.repeat(hands, len(weights), axis=0), np.tile(weights, (len(hands), 1))
+    unposed = Warps.similarities(linear, *np.zeros((2, len(linear), dimensions)))
+    return unposed.posed(ours, theirs[None], weights, problem.scales)
+
+
+def pinned_poses(problem: Problem) -> Warps:
+    """Every turn about the first pin, and the poses that suit all pins."""
+    linear = whole_poses(problem).linear
+    i, j = np.tile(problem.pins[0], (len(linear), 1)).T
+    turned = Warps.similarities(linear, problem.pattern.points[i], problem.field.points[j])
+    return Warps.joined([turned, grouping_poses(problem, problem.pins)])
+
+
+def likeliest_pose(problem: Problem, pairs: Ints) -> Warps:
+    """The pose that brings most of these pairs together, whatever the others do."""
+    poses = grouping_poses(problem, pairs)
+    goals = problem.field.points[pairs[:, 1]]
+    for width in np.geomspace(0.6, 0.1, 6):
+        squares = ((poses(*problem.at(pairs[:, 0])) - goals) ** 2).sum(axis=2)
+        weights = 1 / (1 + squares / (width * poses.scales[:, None]) ** 2) ** 2
+        poses = poses.posed(problem.pattern.points[pairs[:, 0]], goals[None], weights, problem.scales)
+    return poses.take(weights.sum(axis=1).argmax(keepdims=True))
 
 
 def distinct(moved: Floats, gap: float, count: int) -> list[int]:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from shapematch._numeric import Floats, Ints
+from shapematch._numeric import Bools, Floats, Ints
 from shapematch.geometry.transforms import Model
 
-SHEAR = 0.2  # the expected departure of the linear part from a similarity
-BENDS = ((1.5, 0.3), (0.6, 0.03))  # the width and the expected height of broad and of narrow bends
+SHEAR = 0.3  # the expected departure of the linear part from a similarity
+BENDS = ((1.5, 0.5), (0.7, 0.06))  # the width and the expected height of broad and of narrow bends
 KNOTS = 100
 
 
@@ -71,10 +71,10 @@ class Warps:
 
     @property
     def scales(self) -> Floats:
-        return np.asarray(np.linalg.norm(self.linear[:, 0], axis=1))
+        return np.asarray(np.sqrt((self.linear**2).sum(axis=1).mean(axis=1)))
 
     @property
-    def mirrored(self) -> Floats:
+    def mirrored(self) -> Bools:
         return np.asarray(np.linalg.slogdet(self.linear).sign < 0)
 
     @property

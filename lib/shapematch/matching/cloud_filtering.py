@@ -1,0 +1,64 @@
+"""The filter on clouds: shape contexts and neighbourhood consistency (section 8.8), at several scales."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints
+from shapematch.constraints.neighbourhood import Neighbourhood
+from shapematch.constraints.one_to_one import OneToOne
+from shapematch.features.cloud_context import CloudContext, diameter
+from shapematch.features.local import compare
+from shapematch.geometry.points import Points
+from shapematch.matching.cloud_fit import Fit
+from shapematch.matching.cloud_problem import Problem
+from shapematch.matching.cloud_starts import grouping_poses, pinned_poses
+from shapematch.matching.cloud_warps import Warps
+from shapematch.solvers.grouping import sample_counts
+from shapematch.solvers.particle_filter import ParticleFilter
+
+SCALES = (0.5, 0.72, 1.0)  # of the pattern in the field, once both have radius 1
+RADIUS, TOLERANCE = 0.3, 0.08
+GROUPINGS = 8  # the heaviest of each run
+
+
+def filtered_poses(problem: Problem, method: ParticleFilter, own_L: Floats | None) -> Warps:
+    """The poses of the groupings that the filter finds between samples of the two clouds.
+
+    `own_L` is the caller's local matrix, source by target. Without one, each scale has its own.
+    """
+    settings = problem.settings
+    pattern, field = problem.samples(min(sample_counts(method.samples)))
+    feature = CloudContext(radius=RADIUS, reflection=settings.reflection)
+    ours, width = feature(Points(pattern)), diameter(pattern)
+    poses = []
+    for scale in np.unique(np.clip(SCALES, *problem.scales)):
+        if own_L is None:
+            theirs = replace(feature, radius=RADIUS * scale * width / diameter(field))(Points(field))
+            L = compare([feature], [ours], [theirs])[0]
+        else:
+            rows, columns = problem.pattern.rows[: len(pattern)], problem.field.rows[: len(field)]
+            L = (own_L.T if problem.swapped else own_L)[np.ix_(rows, columns)]
+        constraint = Neighbourhood(pattern, field, scale=scale, tolerance=TOLERANCE)
+        complete: dict[float, Ints] = {}
+        for state in method.steps(L, constraint, settings.seed):
+            scores = state.particles.scores
+            complete |= {
+                scores[p]: state.particles[p] for p in np.flatnonzero(state.particles.complete).tolist()
+            }
+        poses += [grouping_poses(problem, complete[score]) for score in sorted(complete)[-GROUPINGS:]]
+    return Warps.joined(poses + ([pinned_poses(problem)] if settings.pin else []))
+
+
+def second_pass(fit: Fit, method: ParticleFilter) -> tuple[Ints, Floats]:
+    """The filter's pairs among all the points, and their L, which now says who lies close under the warp."""
+    problem, chances = fit.problem, fit.pair_chances().tocoo()
+    L = np.zeros(chances.shape)
+    L[chances.row, chances.col] = chances.data
+    quick = replace(method, recede=False, particles=min(method.particles, 10))
+    pairs = quick.solve(
+        L, OneToOne(), problem.settings.seed, pin=problem.pins, forbid=problem.forbidden
+    ).pairs
+    pairs = pairs[(L[*pairs.T] > 0) | np.isin(pairs[:, 0], problem.pins[:, 0])]
+    L = L[np.ix_(problem.pattern.places, problem.field.places)]
+    return problem.given_pairs(pairs), L.T if problem.swapped else L

@@ -1,0 +1,54 @@
+"""The search for the best warp, which works harder for as long as no fit is beyond doubt."""
+
+import numpy as np
+
+from shapematch.matching.cloud_annealing import PATIENT, QUICK, Stage, anneal
+from shapematch.matching.cloud_fit import Fit
+from shapematch.matching.cloud_problem import Problem
+from shapematch.matching.cloud_settling import FIRST_NOISE, settle
+from shapematch.matching.cloud_starts import seeded_poses, whole_poses
+from shapematch.matching.cloud_warps import Warps
+
+LOPSIDED = 2.5  # a cloud with this many times the points of the other is not warped onto it
+TWIN = 0.02  # annealed warps whose scores are this close may be equally good
+
+
+def search(problem: Problem) -> list[Fit]:
+    """The fits that were found, best first."""
+    seeded = seeded_poses(problem)
+    fits = refine(problem, Warps.joined([whole_poses(problem), seeded]), QUICK)
+    if fits[0].exact:
+        return fits
+    fits = _ranked(fits + refine(problem, Warps.joined([whole_poses(problem, True), seeded]), PATIENT))
+    if fits[0].exact or len(problem.field) > LOPSIDED * len(problem.pattern):
+        return fits
+    # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
+    back = problem.reversed
+    fits = _ranked([*fits, settle(back, _inverse(fits[0], back))])
+    if fits[0].exact:
+        return fits
+    starts = Warps.joined([whole_poses(back), whole_poses(back, True), seeded_poses(back)])
+    return _ranked(fits + refine(back, starts, PATIENT))
+
+
+def refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:
+    """Anneal these starts and settle the survivors. An exact fit can lose only to its symmetric twin."""
+    warps, scores = anneal(problem, starts, stages)
+    fits: list[Fit] = []
+    for h, score in enumerate(scores):
+        if score > scores[0] - TWIN or not any(fit.exact for fit in fits):
+            fits.append(settle(problem, warps.take(np.array([h]))))
+    return _ranked(fits)
+
+
+def _inverse(fit: Fit, back: Problem) -> Warps:
+    """The warp through the same pairs the other way."""
+    rows = fit.options[np.arange(len(fit.options)), fit.chances.argmax(axis=1)]
+    (points, basis), goals, weights = back.at(rows), back.field.points[None], fit.chances.max(axis=1)[None]
+    warp = fit.warp.posed(points, goals, weights, back.scales)
+    return warp.bent(points, basis, goals, weights / FIRST_NOISE**2, 1.0)[0]
+
+
+def _ranked(fits: list[Fit]) -> list[Fit]:
+    """A near tie goes to the fit that is not mirrored."""
+    return sorted(fits, key=lambda fit: fit.mirrored * fit.tie - fit.posterior)
