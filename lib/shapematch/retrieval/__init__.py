@@ -1,0 +1,1 @@
+"""Collections of contours: search, classification, distances and common correspondence."""

@@ -1,0 +1,243 @@
+"""Many contours, described once and then searched, classified and compared."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from shapematch._numeric import MAX_CELLS, Floats, check_count
+from shapematch.geometry.contour import Contour
+from shapematch.matching.dispatch import as_shape, match
+from shapematch.matching.profile import Profiles
+from shapematch.matching.settings import Method
+from shapematch.retrieval import by_part, pairwise, reranking
+from shapematch.retrieval.correspondence import Correspondence, correspond
+from shapematch.retrieval.results import Classification, Hit, Hits
+
+Members = int | str | Iterable[int | str]
+
+
+class Collection:
+    """Contours to search, classify and compare: all outlines, or all open curves.
+
+    Args:
+        contours: a sequence, or a dict of name to contour such as `read_all` gives.
+        labels: the class of each, in the same order or as a dict by name. Only `classify` needs them.
+        reflection: whether a mirror image counts as the same shape.
+
+    Every method takes `method=` and `seed=` as `match` does, and then matches every pair in full.
+
+    >>> import shapematch as sm
+    >>> shapes = Collection(sm.datasets.shapes(per_class=2))
+    >>> shapes, shapes["bat-1"]
+    (Collection(32 outlines), Contour('bat-1', 360 points, closed))
+    """
+
+    def __init__(
+        self,
+        contours: Iterable[Any] | Mapping[str, Any],
+        labels: Iterable[Hashable] | Mapping[str, Hashable] | None = None,
+        *,
+        reflection: bool = True,
+    ) -> None:
+        if isinstance(contours, str) or not isinstance(contours, Iterable):
+            raise TypeError(
+                "A Collection takes a list or dict of Contours, such as sm.read_all(folder) gives."
+            )
+        named = isinstance(contours, Mapping)
+        items = list(contours.items() if isinstance(contours, Mapping) else enumerate(contours))
+        if not items:
+            raise ValueError("A Collection needs at least one contour.")
+        self.contours = tuple(_as_contour(shape, f"Shape {key!r}") for key, shape in items)
+        self.names = [
+            str(key if named else contour.name or key)
+            for (key, _), contour in zip(items, self.contours, strict=True)
+        ]
+        self.labels = None if labels is None else _as_labels(labels, self.names)
+        self._reflection, self._closed = bool(reflection), self.contours[0].closed
+        for name, contour in zip(self.names, self.contours, strict=True):
+            if contour.closed != self._closed:
+                raise ValueError(
+                    f"One of {self.names[0]!r} and {name!r} is closed and the other is open. "
+                    "Keep outlines and open curves in separate collections."
+                )
+
+    def search(
+        self,
+        query: Contour,
+        k: int = 10,
+        *,
+        rerank: bool = False,
+        exclude: Members = (),
+        method: Method | None = None,
+        seed: int = 0,
+    ) -> Hits:
+        """The `k` nearest members, best first. An open query among outlines searches by part.
+
+        Args:
+            rerank: let the best hits bring their own neighbours along. The first call compares all pairs.
+            exclude: names or indices of members to leave out, such as the query's own.
+
+        >>> import shapematch as sm
+        >>> shapes = Collection(sm.datasets.shapes(per_class=2))
+        >>> shapes.search(shapes["hand-1"].part(0.2, 0.6), k=2).names
+        ['hand-1', 'hand-0']
+        """
+        query, k = _as_contour(query, "The query"), check_count("k", k, 1, 2**62)
+        kept = np.setdiff1d(np.arange(len(self)), self._indices(exclude))
+        if not len(kept):
+            raise ValueError("exclude leaves nothing to search.")
+        matcher, distances = self._matcher(method, seed), np.full(len(self), np.inf)
+        rows = slice(None) if len(kept) == len(self) else kept
+        if method is not None or not self._closed:
+            distances[kept] = pairwise.matched_row(query, [self.contours[i] for i in kept], matcher)
+        elif query.closed:
+            distances[kept] = pairwise.profile_row(Profiles.of([query]), self._profiles, self._reflection)[
+                rows
+            ]
+        else:
+            distances[kept] = by_part.part_distances(query, self._outline_points[rows], self._reflection, k)
+        if rerank:
+            distances = reranking.reranked_query(distances, self._warmths)
+        best = kept[distances[kept].argsort(kind="stable")[:k]].tolist()
+        labels, match_to = self.labels or [None] * len(self), partial(matcher, query)
+        hits = (
+            Hit(i, self.names[i], labels[i], float(distances[i]), self.contours[i], match_to) for i in best
+        )
+        return Hits(query, tuple(hits))
+
+    def classify(
+        self, query: Contour, *, exclude: Members = (), method: Method | None = None, seed: int = 0
+    ) -> Classification:
+        """The class of the nearest member. To test on a member, leave it out with `exclude`.
+
+        >>> import shapematch as sm
+        >>> named = sm.datasets.shapes(per_class=2)
+        >>> shapes = Collection(named, labels=[name.split("-")[0] for name in named])
+        >>> shapes.classify(shapes["bat-1"], exclude="bat-1").label
+        'bat'
+        """
+        if self.labels is None:
+            raise ValueError("classify needs the class of each shape: use Collection(contours, labels=...).")
+        hits = self.search(query, len(self), exclude=exclude, method=method, seed=seed)
+        ranking: dict[Hashable, float] = {}
+        for hit in hits:
+            ranking.setdefault(hit.label, hit.distance)
+        return Classification(ranking, hits[:10])
+
+    def distances(self, rerank: bool = False, *, method: Method | None = None, seed: int = 0) -> Floats:
+        """The distance that `match` gives, for every pair: symmetric, with a diagonal of 0.
+
+        With `rerank`, distance is measured through the collection's neighbourhood graph instead.
+
+        >>> import shapematch as sm
+        >>> Collection(sm.datasets.shapes(per_class=1)).distances().shape
+        (16, 16)
+        """
+        if method is None:
+            return reranking.reranked(self._distances, self._warmths) if rerank else self._distances.copy()
+        matrix = pairwise.matched_matrix(self.contours, self._matcher(method, seed))
+        return reranking.reranked(matrix, reranking.warmths(matrix)) if rerank else matrix
+
+    def correspond(
+        self,
+        points: int = 100,
+        *,
+        reference: int | str | None = None,
+        method: Method | None = None,
+        seed: int = 0,
+    ) -> Correspondence:
+        """`points` corresponding points on every member, aligned for PCA, and the mean shape.
+
+        The first point lies where `reference` starts. Without one, a typical member serves.
+
+        >>> import shapematch as sm
+        >>> fish = Collection([sm.datasets.shape("fish", pose) for pose in range(4)])
+        >>> fish.correspond(60).aligned.shape
+        (4, 60, 2)
+        """
+        points = check_count("points", points, 3, min(10_000, MAX_CELLS // len(self)))
+        if reference is None:
+            sample = Collection(self.contours[:: -(-len(self) // 24)], reflection=self._reflection)
+            first = sample.contours[sample.distances().sum(axis=1).round(5).argmin()]
+        else:
+            first = self[reference]
+        return correspond(self.contours, list(self.names), first, points, self._matcher(method, seed))
+
+    def __len__(self) -> int:
+        return len(self.contours)
+
+    def __iter__(self) -> Iterator[Contour]:
+        return iter(self.contours)
+
+    def __getitem__(self, member: int | str) -> Contour:
+        return self.contours[self._index(member)]
+
+    def __repr__(self) -> str:
+        classes = "" if self.labels is None else f" in {len(set(self.labels)):,} classes"
+        return f"Collection({len(self):,} {'outlines' if self._closed else 'open curves'}{classes})"
+
+    def _matcher(self, method: Method | None, seed: int) -> pairwise.Matcher:
+        return partial(match, method=method, reflection=self._reflection, seed=seed)
+
+    def _indices(self, members: Members) -> list[int]:
+        several = isinstance(members, Iterable) and not isinstance(members, str)
+        return [self._index(member) for member in (members if several else [members])]  # type: ignore[union-attr]
+
+    def _index(self, member: object) -> int:
+        if not isinstance(member, str):
+            return check_count("The index of a member", member, -len(self), len(self) - 1) % len(self)
+        if (count := self.names.count(member)) != 1:
+            raise ValueError(f"{count} members are named {member!r}. Use an index, or a name from .names.")
+        return self.names.index(member)
+
+    @cached_property
+    def _profiles(self) -> Profiles:
+        return pairwise.describe_all(self.contours)
+
+    @cached_property
+    def _outline_points(self) -> Floats:
+        return by_part.outline_points(self.contours)
+
+    @cached_property
+    def _distances(self) -> Floats:
+        pairwise.check_square(len(self))
+        if self._closed:
+            return pairwise.profile_matrix(self._profiles, self._reflection)
+        return pairwise.matched_matrix(self.contours, self._matcher(None, 0))
+
+    @cached_property
+    def _warmths(self) -> Floats:
+        return reranking.warmths(self._distances)
+
+
+def _as_contour(shape: Any, role: str) -> Contour:
+    if isinstance(shape, np.ndarray) and shape.ndim == 3:
+        shape = as_shape(shape)
+    if not isinstance(shape, Contour):
+        raise TypeError(
+            f"{role} is {type(shape).__name__}, but collections work on ordered vertices. Wrap them as "
+            'sm.Contour(xy), with closed=False for a part, or read files with kind="contour".'
+        )
+    return shape
+
+
+def _as_labels(labels: Iterable[Hashable] | Mapping[str, Hashable], names: list[str]) -> list[Hashable]:
+    # A pandas Series that is indexed by name counts as a dict, so that its order does not matter.
+    keys = {str(key): key for key in labels.keys()} if hasattr(labels, "keys") else {}  # noqa: SIM118
+    if isinstance(labels, Mapping) or any(isinstance(keys.get(name), str) for name in names):
+        if missing := [name for name in names if name not in keys]:
+            raise ValueError(f"labels has no class for {missing[0]!r}. Give one for every name.")
+        labels = [labels[keys[name]] for name in names]  # type: ignore[index]
+    listed = [label.item() if isinstance(label, np.generic) else label for label in labels]
+    if isinstance(labels, str) or len(listed) != len(names):
+        raise ValueError(f"labels must hold one class for each of the {len(names):,} contours.")
+    for name, label in zip(names, listed, strict=True):
+        if label is None or not isinstance(label, Hashable) or (label == label) is not True:
+            raise ValueError(
+                f"The label of {name!r} is {label!r}. Give every shape a name or number as its class."
+            )
+    return listed
