@@ -37,7 +37,7 @@ def outer_boundaries(field: Floats, share: float = SPECK) -> list[Floats]:
 def smoothed(outline: Floats) -> Floats:
     """Without the steps of the pixel grid, which would make slanting edges longer than upright ones."""
     ring = np.concatenate([outline[-1:], outline, outline[:1]])
-    return np.asarray(ring[:-2] + 2 * outline + ring[2:]) / 4
+    return np.asarray((ring[:-2] + 2 * outline + ring[2:]) / 4)
 
 
 def enclosed_area(outline: Floats) -> float:

@@ -112,7 +112,9 @@ def _pixels(image: Image.Image) -> Pixels:
         return np.asarray(image)
     if image.has_transparency_data:
         return np.asarray(image.convert("RGBA"))
-    grey = image.mode in ("1", "L")
+    if image.mode in ("L", "RGB"):
+        return np.asarray(image)
+    grey = image.mode == "1"
     if image.mode == "P":
         used = np.reshape(image.getpalette() or [], (-1, 3))
         used = used[np.flatnonzero(image.histogram()[: len(used)])]
@@ -154,7 +156,8 @@ def _outlines(pixels: Pixels, options: Options, framed: bool = True) -> list[Flo
     height, width = pixels.shape[:2]
     step = int(np.ceil(np.sqrt(height * width / PHOTO_PIXELS)))
     if step > 1 and plain_background(pixels) is None:
-        bands = [Image.fromarray(band.astype(np.float32)).reduce(step) for band in np.moveaxis(pixels, 2, 0)]
+        depth = np.uint8 if pixels.dtype == np.uint8 else np.float32
+        bands = [Image.fromarray(band.astype(depth)).reduce(step) for band in np.moveaxis(pixels, 2, 0)]
         return [
             step * xy + (step - 1) / 2
             for xy in _outlines(np.dstack(list(map(np.asarray, bands))), options, framed)

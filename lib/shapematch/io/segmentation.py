@@ -26,7 +26,8 @@ def object_field(pixels: Pixels, foreground: Foreground | None, threshold: float
     if not contrast.max() > 5 * noise:
         raise BlankImageError
     level = np.float32(_edge_level(contrast, noise, threshold))
-    field: Floats = np.minimum(contrast - level, level)  # or the darkest parts would bulge outwards
+    field: Floats = np.subtract(contrast, level, out=contrast)
+    np.minimum(field, level, out=field)  # or the darkest parts would bulge outwards
     inside = field > 0
     if foreground is None:
         inverted = _is_surround(inside)

@@ -81,7 +81,9 @@ def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
         with archive.open(member) as stream:
             return stream.read(member.file_size)  # no more than it declared
 
-    parents = commonpath([PurePosixPath("/", member.filename).parent for member in members] or ["/"])
+    parents = commonpath(
+        [PurePosixPath("/", member.filename).parent for member in members] or [PurePosixPath("/")]
+    )
     shared = parents.strip("/") + "/"
     return {
         member.filename.removeprefix("./").removeprefix(shared): partial(load, member) for member in members

@@ -1,5 +1,6 @@
 """The TPS files of Rohlf's tpsDig: landmarks, curves and outlines, specimen by specimen."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
@@ -139,9 +140,11 @@ def _shapes(record: _Record, name: str, options: Options) -> dict[str, Shape]:
         raise ValueError(
             f"It declares {record.declared_curves:,} curves and has {len(record.curves)}. Correct the count."
         )
-    scale = float(record.fields.get("SCALE", "1").replace(",", "."))
+    written, scale = record.fields.get("SCALE", "1"), 0.0
+    with suppress(ValueError):
+        scale = float(written.replace(",", "."))
     if not 0 < scale < 1e50:
-        raise ValueError(f"SCALE must be a positive number, not {scale}.")
+        raise ValueError(f"SCALE must be a positive number, not {written[:40]!r}.")
     if _uses_curves(record, options):
         keys = [f"{name}/curve {k + 1}" for k in range(len(record.curves))] if record.curves[1:] else [name]
         return {

@@ -35,6 +35,10 @@ class OwnData(View):
     """
 
     match: Match
+    _pin: Pairs
+    _forbid: Pairs
+    _chosen: tuple[int, int] | None  # the side and row of a first click, which awaits its partner
+    _last: tuple[dict[str, Any], Match] | None
 
     def __init__(self, folder: str | Path = "", **options: Any) -> None:
         self.shapes: dict[str, Shape] = {}
@@ -55,15 +59,15 @@ class OwnData(View):
             str(folder), description="Folder", placeholder="a folder or zip", continuous_update=False
         )
         place.style.description_width, place.layout.width = "84px", "auto"
-        kinds = {"as they come": None, "outlines": "contour", "points": "points"}
+        kinds = {"as they come": "", "outlines": "contour", "points": "points"}
         super().__init__(
             buttons=w.HBox([upload, release], layout={"margin": "0 0 0 8px"}),
             folder=place,
-            kind=choice("Read as", kinds, options.pop("kind", None), "Outlines take a table's rows in order"),
+            kind=choice("Read as", kinds, options.pop("kind", ""), "Outlines take a table's rows in order"),
             source=choice("Source", []),
             target=choice("Target", []),
             page=slider("Page", 1, 1, 2, hint="Of the shapes that were read"),
-            model=choice("Model", {"default": None} | {model: model for model in MODELS[::-1]}),
+            model=choice("Model", {"default": ""} | {model: model for model in MODELS[::-1]}),
             click=choice("A click", {"pins a pair": "pin", "forbids a pair": "forbid"}),
             seed=seed_slider(),
             reflection=switch("May mirror", True),
@@ -88,8 +92,8 @@ class OwnData(View):
             "pin": "To pin a pair, click a point on each shape.",
             "forbid": "To forbid a pair, click one of its ends.",
         }
-        more = [f"And {len(self._problems) - 3} more."] * (len(self._problems) > 3)
-        self.note = " ".join([self._remark or hint[v.click], *self._problems[:3], *more])
+        more = [f"And {len(self._problems) - 3} more, which sm.read_all lists."] * (len(self._problems) > 3)
+        self.note = "  ·  ".join([self._remark or hint[v.click], *self._problems[:3], *more])
         self._remark = ""
         read = [
             traced_panel(title, self.shapes[name], colour, self._picture(name))
@@ -164,10 +168,8 @@ class OwnData(View):
         return self._last[1]
 
     def _forget_clicks(self) -> None:
-        self._pin: Pairs = ()
-        self._forbid: Pairs = ()
-        self._chosen: tuple[int, int] | None = None
-        self._last: tuple[dict[str, Any], Match] | None = None
+        self._pin = self._forbid = ()
+        self._chosen = self._last = None
 
     def _released(self, button: w.Button) -> None:
         with self.changing():
@@ -189,7 +191,7 @@ class OwnData(View):
             files = files_at(Path(v.folder.strip()).expanduser())
         else:
             files = uploaded_files(self._uploads or example_files())
-        shapes, problems = read_files(files, Options(v.kind, **self._options))
+        shapes, problems = read_files(files, Options(v.kind or None, **self._options))
         if not shapes:
             raise ValueError(" ".join(["No shape could be read.", *problems[:3]]))
         self.shapes, self._problems, self._files, self._pictures = shapes, problems, files, {}
