@@ -51,9 +51,7 @@ def soft(pairs, L):
 
 
 @pytest.mark.parametrize("held", [[], [(1, 5)], [(1, 2), (4, 4)]])
-@pytest.mark.parametrize(
-    "constraint", [*ORDERS[:2], *ORDERS[3:5], OneToOne(), Unconstrained(), Order() * soft]
-)
+@pytest.mark.parametrize("constraint", [*ORDERS[:2], *ORDERS[3:5], OneToOne(), Unconstrained(), Order() * soft])
 def test_plain_draws_follow_eq_13(constraint, held):
     rng = np.random.default_rng(2)
     L, pins = rng.uniform(0.2, 1, (6, 7)), np.array(held, int).reshape(-1, 2)

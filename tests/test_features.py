@@ -20,10 +20,7 @@ def signature_by_the_equations(points, sigma):
         return np.exp(-(np.minimum(apart, 1 - apart) ** 2) / (2 * sigma**2))
 
     lds = np.array(
-        [
-            np.average(np.linalg.norm(points[js] - points[i], axis=1), weights=weights(i))
-            for i, js in enumerate(others)
-        ]
+        [np.average(np.linalg.norm(points[js] - points[i], axis=1), weights=weights(i)) for i, js in enumerate(others)]
     )
     return np.array([lds[i] / np.average(lds[js], weights=weights(i)) for i, js in enumerate(others)])
 

@@ -41,9 +41,7 @@ class TestEveryMethod:
 
     def test_swapping_gives_the_same_distance(self, method):
         for other in (OTHER_CAT, sm.perturb.mirror(OTHER_CAT), sm.datasets.shape("key")):
-            assert sm.match(CAT, other, method).distance == pytest.approx(
-                sm.match(other, CAT, method).distance
-            )
+            assert sm.match(CAT, other, method).distance == pytest.approx(sm.match(other, CAT, method).distance)
 
     def test_a_mirror_image_is_recognised_unless_forbidden(self, method):
         mirror = sm.perturb.mirror(OTHER_CAT)
@@ -124,18 +122,14 @@ def test_refinement_carries_landmarks_more_finely_than_the_pairs():
 
 def test_points_inside_the_outline_are_carried_too():
     target = sm.perturb.scale(sm.perturb.rotate(CAT, 100), 3)
-    assert sm.match(CAT, target).transfer(CAT.points.mean(axis=0)) == pytest.approx(
-        target.points.mean(axis=0)
-    )
+    assert sm.match(CAT, target).transfer(CAT.points.mean(axis=0)) == pytest.approx(target.points.mean(axis=0))
 
 
 @pytest.mark.parametrize("method", METHODS[:3])
 @pytest.mark.parametrize("seed", range(6))
 def test_open_curves_match_end_to_end(method, seed):
     source = sm.Contour(CAT.points[20:200], closed=False)
-    target, moved = random_pose(
-        sm.Contour(OTHER_CAT.points[20:200], closed=False), np.random.default_rng(seed)
-    )
+    target, moved = random_pose(sm.Contour(OTHER_CAT.points[20:200], closed=False), np.random.default_rng(seed))
     m = sm.match(source, target, method)
     assert landmark_error(m, source, moved, target) < 0.01
     assert m.transfer(source.points[[0, -1]]) == pytest.approx(moved[[0, -1]])
@@ -159,8 +153,7 @@ def test_the_model_chooses_only_the_transform():
         for model in ("rigid", "similarity", "affine", "deformable")
     ]
     misfits = [
-        np.linalg.norm(m.transform(m.source.points[m.pairs[:, 0]]) - m.target.points[m.pairs[:, 1]])
-        for m in matches
+        np.linalg.norm(m.transform(m.source.points[m.pairs[:, 0]]) - m.target.points[m.pairs[:, 1]]) for m in matches
     ]
     assert misfits == sorted(misfits, reverse=True) and len({m.pairs.tobytes() for m in matches}) == 1
 

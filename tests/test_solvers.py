@@ -8,9 +8,7 @@ from shapematch.constraints import OneToOne, Order, Unconstrained
 from shapematch.solvers.resampling import residual_resample
 
 ORDERS = [Order(closed, *way) for closed in (True, False) for way in ((True,), (False,), (False, True))]
-FILTERS = [
-    sm.ParticleFilter(8, plain=plain, recede=recede) for plain in (False, True) for recede in (True, False)
-]
+FILTERS = [sm.ParticleFilter(8, plain=plain, recede=recede) for plain in (False, True) for recede in (True, False)]
 
 
 def every_ordered_grouping(shape, order):
@@ -19,9 +17,7 @@ def every_ordered_grouping(shape, order):
             for columns in combinations(range(shape[1]), size):
                 for turn in range(size if order.closed else 1):
                     for direction in order.directions:
-                        yield list(
-                            zip(rows, (columns[turn:] + columns[:turn])[:: 1 - 2 * direction], strict=True)
-                        )
+                        yield list(zip(rows, (columns[turn:] + columns[:turn])[:: 1 - 2 * direction], strict=True))
 
 
 def assert_obeys_and_is_complete(pairs, constraint, L, forbid=()):
@@ -40,9 +36,7 @@ def test_dynamic_programming_equals_brute_force(order):
     rng = np.random.default_rng(0)
     for trial in range(25):
         shape = rng.integers(1, 7, 2)
-        L = (
-            rng.integers(0, 3, shape) if trial % 2 else rng.random(shape) ** 4
-        )  # the first kind is full of ties
+        L = rng.integers(0, 3, shape) if trial % 2 else rng.random(shape) ** 4  # the first kind is full of ties
         cells = [tuple(cell) for cell in rng.permutation(np.argwhere(L >= 0)).tolist()]
         pin, forbid = cells[: trial % 3 == 0], cells[1 : trial % 4]
         best = max(
@@ -82,9 +76,7 @@ def test_the_filter_returns_complete_groupings_that_obey(solver, constraint):
         shape = rng.integers(2 if trial else 1, 16, 2)
         L = rng.random(shape) ** 20 * (rng.random(shape) < (0.5 if trial != 1 else 0))
         pin = [(1, 1)] * (trial % 2)
-        forbid = [
-            cell for cell in map(tuple, np.argwhere(rng.random(shape) < 0.3).tolist()) if cell != (1, 1)
-        ]
+        forbid = [cell for cell in map(tuple, np.argwhere(rng.random(shape) < 0.3).tolist()) if cell != (1, 1)]
         pairs = solver.solve(L, constraint, seed=trial, pin=pin, forbid=forbid).pairs
         assert set(pin) <= set(map(tuple, pairs))
         assert_obeys_and_is_complete(pairs, constraint, L, forbid)

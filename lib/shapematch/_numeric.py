@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
@@ -41,6 +42,4 @@ def check_count(name: str, value: object, least: int, most: int) -> int:
 def check_cells(rows: int, columns: int) -> None:
     """Refuse a matrix of all pairs that would exhaust the memory."""
     if rows * columns > MAX_CELLS:
-        raise ValueError(
-            f"{rows:,} x {columns:,} pairs are more than the limit of {MAX_CELLS:,}. Use fewer points."
-        )
+        raise ValueError(f"{rows:,} x {columns:,} pairs are more than the limit of {MAX_CELLS:,}. Use fewer points.")

@@ -6,11 +6,11 @@ import sys
 import tempfile
 
 import numpy as np
+from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
 import shapematch as sm
 from shapematch.experiments.posing import random_pose
 from shapematch.experiments.truth import right_pairs
-from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
 METHODS = {"default": None, "ParticleFilter": sm.ParticleFilter(), "Hungarian": sm.Hungarian()}
 
@@ -20,8 +20,7 @@ def accuracy():
     classes = sorted({name.rsplit("-", 1)[0] for name in shapes})
     for what, mate in (("itself", 1), ("a class mate", 2)):
         matrices = [
-            sm.local_matrix(shapes[f"{kind}-1"].resample(50), shapes[f"{kind}-{mate}"].resample(50))
-            for kind in classes
+            sm.local_matrix(shapes[f"{kind}-1"].resample(50), shapes[f"{kind}-{mate}"].resample(50)) for kind in classes
         ]
         optima = np.array([sm.DynamicProgramming().solve(L).weight for L in matrices])
         default, plain = (
@@ -47,12 +46,8 @@ def accuracy():
                 source = sm.Contour(hands[first])
                 target, moved = random_pose(sm.Contour(hands[second]), rng)
                 m = sm.match(source, target, method)
-                errors.append(
-                    np.linalg.norm(m.transfer(source.points) - moved, axis=1).mean() / target.length
-                )
-        yield Figure(
-            f"Hands 21-40: landmark error in % of the perimeter, {name}", f"{100 * np.mean(errors):.3f}"
-        )
+                errors.append(np.linalg.norm(m.transfer(source.points) - moved, axis=1).mean() / target.length)
+        yield Figure(f"Hands 21-40: landmark error in % of the perimeter, {name}", f"{100 * np.mean(errors):.3f}")
 
         for seed, kind in enumerate(classes):
             source = shapes[f"{kind}-3"].resample(400)
@@ -76,15 +71,11 @@ def first_match():
             timed = f"import time; start = time.perf_counter(); {program.format(method)}; print(time.perf_counter() - start)"
             cold, warm = (
                 float(
-                    subprocess.check_output(
-                        [sys.executable, "-c", timed], env=os.environ | {"NUMBA_CACHE_DIR": cache}
-                    )
+                    subprocess.check_output([sys.executable, "-c", timed], env=os.environ | {"NUMBA_CACHE_DIR": cache})
                 )
                 for _ in range(2)
             )
-        yield Figure(
-            f"Import and first match, {name}: after installing; later", f"{duration(cold)}; {duration(warm)}"
-        )
+        yield Figure(f"Import and first match, {name}: after installing; later", f"{duration(cold)}; {duration(warm)}")
 
 
 def speed():
@@ -117,9 +108,7 @@ def speed():
     small, large = (ours(sm.ParticleFilter(samples=n), traced) for n in (100, 1000))
     yield Figure("Filter at 1,000 points over 100", f"{large / small:.0f} ({duration(large)})")
     for samples, particles, paper in ((50, 50, "2 s"), (500, 50, "15 s"), (800, 200, "90 s")):
-        default, plain = (
-            ours(sm.ParticleFilter(particles, samples, plain=plain), traced) for plain in (False, True)
-        )
+        default, plain = (ours(sm.ParticleFilter(particles, samples, plain=plain), traced) for plain in (False, True))
         yield Figure(
             f"Filter, {samples} points, {particles} particles: default; plain",
             f"{duration(default)}; {duration(plain)}",

@@ -114,9 +114,8 @@ def chances(weights: Floats, allowed: Bools) -> Floats:
 def draw(weights: Floats, uniforms: Floats) -> Ints:
     """Indices chosen in proportion to `weights`, one for each uniform number."""
     cumulative = np.cumsum(weights)
-    return np.searchsorted(
-        cumulative, np.minimum(uniforms * cumulative[-1], np.nextafter(cumulative[-1], 0)), "right"
-    )
+    levels = np.minimum(uniforms * cumulative[-1], np.nextafter(cumulative[-1], 0))
+    return np.asarray(np.searchsorted(cumulative, levels, "right"))
 
 
 @dataclass(frozen=True)
@@ -126,13 +125,9 @@ class _Function(Constraint):
     def matrix(self, pairs: Ints, L: Floats) -> Floats:
         GC = np.asarray(self.rule(pairs.copy(), L), dtype=np.float64)
         if GC.shape != L.shape:
-            raise ValueError(
-                f"A constraint must return GC in L's shape {L.shape}, but yours returned {GC.shape}."
-            )
+            raise ValueError(f"A constraint must return GC in L's shape {L.shape}, but yours returned {GC.shape}.")
         if not 0 <= GC.min() <= GC.max() < np.inf:
-            raise ValueError(
-                "A constraint must return values from 0 (ruled out) to 1, with no NaN or negatives."
-            )
+            raise ValueError("A constraint must return values from 0 (ruled out) to 1, with no NaN or negatives.")
         return GC
 
 

@@ -6,8 +6,10 @@ piece of code serves both ways round.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shapematch._numeric import Bools, Floats, Ints, kernel, vector_kernel
 from shapematch.constraints.base import Constraint, Sampler, chances, draw
@@ -45,7 +47,7 @@ class Order(Constraint):
         return (0, 1) if self.reflection else (int(self.backwards),)
 
     def matrix(self, pairs: Ints, L: Floats) -> Floats:
-        return _matrix(np.ascontiguousarray(pairs), *L.shape, bool(self.closed), np.array(self.directions))
+        return _matrix(np.ascontiguousarray(pairs), len(L), L.shape[1], bool(self.closed), np.array(self.directions))
 
     def sampler(self, L: Floats, allowed: Bools, guided: bool) -> Sampler:
         return _OrderSampler(self, L, allowed, guided)
@@ -61,7 +63,7 @@ class Order(Constraint):
         return other == self or type(other) in (Unconstrained, OneToOne)
 
 
-def _turned(matrix: np.ndarray, direction: int) -> np.ndarray:
+def _turned(matrix: NDArray[Any], direction: int) -> NDArray[Any]:
     return matrix[:, ::-1] if direction else matrix
 
 
@@ -96,9 +98,7 @@ class _OrderSampler(Sampler):
         for half, weights in enumerate(self.first_chances):
             empty = np.flatnonzero((population.sizes == 0) & (halves == half))
             if len(empty) and weights.any():
-                cells = draw(
-                    weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)
-                )
+                cells = draw(weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty))
                 population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
                 population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
 
@@ -108,7 +108,7 @@ def _sharpened(promises: Floats) -> Floats:
     logs = np.log(promises + 1e-300)
     tops = logs.max(axis=1, keepdims=True)
     logs = SHARPNESS * (tops - tops.max()) + max(SHARPNESS, min(promises.shape)) * (logs - tops)
-    return np.exp(np.maximum(logs, -640))
+    return np.asarray(np.exp(np.maximum(logs, -640)))
 
 
 def _first_chances(promises: Floats) -> Floats:
@@ -250,7 +250,5 @@ def _extend(
                 gaps[chosen, field] = gaps[count, field]
             weights[chosen] = weights[count]
             count = _add_gap(gaps, count, direction, top, r, start, c)
-            count = _add_gap(
-                gaps, count, direction, top + r + 1, rows - r - 1, start + c + 1, columns - c - 1
-            )
+            count = _add_gap(gaps, count, direction, top + r + 1, rows - r - 1, start + c + 1, columns - c - 1)
             stale = size < 3  # until there are three pairs, the direction is still open

@@ -38,9 +38,8 @@ class Population:
 
     def take(self, particles: Ints) -> "Population":
         """A copy that holds these particles."""
-        arrays = (self.pairs, self.gains, self.sizes, self.complete)
-        pairs, gains, sizes, complete = (array.take(particles, axis=0) for array in arrays)
-        return Population(pairs, gains, sizes, complete, self.pinned)
+        pairs, gains = self.pairs.take(particles, axis=0), self.gains.take(particles, axis=0)
+        return Population(pairs, gains, self.sizes[particles], self.complete[particles], self.pinned)
 
     def remove(self, doomed: Bools) -> None:
         """Delete the pairs marked in a (particles, capacity) mask."""

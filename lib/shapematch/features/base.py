@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 
 
@@ -39,10 +39,10 @@ def squared_differences(ours: Floats, theirs: Floats) -> Floats:
     squares = ours @ (-2 * theirs.T)
     squares += np.einsum("ij,ij->i", ours, ours)[:, None]
     squares += np.einsum("ij,ij->i", theirs, theirs)
-    return np.maximum(squares, 0, out=squares)
+    return np.asarray(np.maximum(squares, 0, out=squares))
 
 
-def complex_points(points: Floats) -> Floats:
+def complex_points(points: Floats) -> Complexes:
     """Rows (x, y) as x + iy, in which a rotation is a product."""
     return np.ascontiguousarray(points).view(np.complex128)[..., 0]
 
@@ -57,10 +57,10 @@ def neighbour_weights(contour: Contour, sigma: float) -> Floats:
     apart = np.abs(np.subtract.outer(contour.positions, contour.positions))
     if contour.closed:
         np.minimum(apart, 1 - apart, out=apart)
-    return np.exp(-0.5 * np.minimum(apart / sigma, 30) ** 2)
+    return np.asarray(np.exp(-0.5 * np.minimum(apart / sigma, 30) ** 2))
 
 
-def headings(contour: Contour, reach: float = 0.01) -> Floats:
+def headings(contour: Contour, reach: float = 0.01) -> Complexes:
     """The unit tangent at each vertex, as a complex number: the chord from `reach` behind to `reach` ahead."""
     behind, ahead = complex_points(contour.at(contour.positions + np.array([[-reach], [reach]])))
-    return np.exp(1j * np.angle(sense(contour) * (ahead - behind)))
+    return np.asarray(np.exp(1j * np.angle(sense(contour) * (ahead - behind))))

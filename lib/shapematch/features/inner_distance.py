@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Floats, kernel
+from shapematch._numeric import Floats, Ints, kernel
 from shapematch.features.base import Feature, complex_points, headings
 from shapematch.features.shape_context import LANDMARKS, log_polar
 from shapematch.geometry.contour import Contour
@@ -38,7 +38,7 @@ class InnerDistance(Feature):
 
 
 @kernel
-def inner_paths(polygon: Floats) -> tuple[Floats, np.ndarray]:
+def inner_paths(polygon: Floats) -> tuple[Floats, Ints]:
     """For an anticlockwise polygon: the length of each shortest inside path, and the vertex it visits first."""
     n = len(polygon)
     lengths = np.full((n, n), np.inf)

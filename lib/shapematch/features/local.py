@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, check_cells
 from shapematch.features.base import Feature, squared_differences
+from shapematch.features.cloud_context import CloudContext
 from shapematch.features.curvature import Curvature
 from shapematch.features.distance_signature import DistanceSignature
 from shapematch.features.height import Height
@@ -32,14 +33,13 @@ PAPER_FEATURES = ("distance_signature", "curvature")
 MAX_VERTICES = 5_000
 
 
-def local_matrix(
-    source: Contour | Points, target: Contour | Points, features: Features | None = None
-) -> Floats:
+def local_matrix(source: Contour | Points, target: Contour | Points, features: Features | None = None) -> Floats:
     """L[i, j]: the probability, judged by features alone, that source vertex i corresponds to target vertex j.
 
     L sums to 1, and swapping the shapes transposes it. The shapes are used as they are, so resample them first.
 
-    `features` is one feature or several, by default the paper's two. Each is a name ("distance_signature",
+    `features` is one feature or several, by default the paper's two, or `CloudContext` for Points.
+    Each is a name ("distance_signature",
     "curvature", "shape_context", "inner_distance", "height"), an object from `shapematch.features`, or your
     own function from a shape to one number, or one row of numbers, for each point.
 
@@ -47,7 +47,9 @@ def local_matrix(
     >>> local_matrix(kite, kite).argmax(axis=1).tolist()
     [0, 1, 2, 3]
     """
-    chosen = as_features(PAPER_FEATURES if features is None else features)
+    if features is None:
+        features = CloudContext() if isinstance(source, Points) else PAPER_FEATURES
+    chosen = as_features(features)
     return compare(chosen, describe(chosen, source), describe(chosen, target))[0]
 
 
@@ -62,21 +64,15 @@ def as_features(features: Features) -> tuple[Feature, ...]:
 def describe(features: Sequence[Feature], shape: Contour | Points) -> list[Floats]:
     """The values of each feature on a shape."""
     if not isinstance(shape, Contour | Points):
-        raise TypeError(
-            f"Features describe shapes, not {type(shape).__name__}: wrap the array in sm.Contour."
-        )
+        raise TypeError(f"Features describe shapes, not {type(shape).__name__}: wrap the array in sm.Contour.")
     if len(shape) > MAX_VERTICES:
-        raise ValueError(
-            f"Features take at most {MAX_VERTICES:,} points, not {len(shape):,}. Resample first."
-        )
+        raise ValueError(f"Features take at most {MAX_VERTICES:,} points, not {len(shape):,}. Resample first.")
     if isinstance(shape, Points) and any(type(feature) in map(type, NAMED.values()) for feature in features):
         raise ValueError("These features follow an outline. Pass a Contour, or features made for Points.")
     return [feature(shape) for feature in features]  # type: ignore[arg-type]
 
 
-def compare(
-    features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]
-) -> tuple[Floats, Floats]:
+def compare(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> tuple[Floats, Floats]:
     """L, and the mean misfit before any normalising, which can be compared between pairs of shapes."""
     check_cells(len(ours[0]), len(theirs[0]))
     log_L = np.zeros((len(ours[0]), len(theirs[0])))

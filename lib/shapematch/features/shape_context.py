@@ -36,7 +36,7 @@ def log_polar(distances: Floats, angles: Floats) -> Floats:
     sectors = angles * (SECTORS / (2 * np.pi)) + SECTORS
     # A point on top of the vertex has no direction, so the very nearest fade out.
     counts = _shared_counts(rings, sectors, np.minimum(distances / (0.02 * distances.mean()), 1) ** 4)
-    return np.sqrt(counts.reshape(len(counts), -1) / distances.shape[1])
+    return np.asarray(np.sqrt(counts.reshape(len(counts), -1) / distances.shape[1]))
 
 
 @kernel

@@ -23,9 +23,7 @@ class Contour:
     Contour(5 points, open)
     """
 
-    def __init__(
-        self, xy: ArrayLike, closed: bool = True, *, name: str | None = None, y_down: bool = False
-    ) -> None:
+    def __init__(self, xy: ArrayLike, closed: bool = True, *, name: str | None = None, y_down: bool = False) -> None:
         given = as_coordinates(xy)
         if given.shape[1] != 2:
             raise ValueError(
@@ -34,13 +32,9 @@ class Contour:
             )
         points, arc = _distinct_vertices(given, bool(closed))
         if len(given) > 1 and arc[-1] < 1 / MAX_MAGNITUDE:
-            raise ValueError(
-                "This contour has zero length: all its vertices coincide. Check the coordinates."
-            )
+            raise ValueError("This contour has zero length: all its vertices coincide. Check the coordinates.")
         if len(points) < (3 if closed else 2):
-            raise ValueError(
-                f"Too few points ({len(points)} distinct): an outline needs at least 3, an open curve 2."
-            )
+            raise ValueError(f"Too few points ({len(points)} distinct): an outline needs at least 3, an open curve 2.")
         points.flags.writeable = False
         self.points: Floats = points
         self.closed = bool(closed)
@@ -121,9 +115,7 @@ class Contour:
     def _sampled(self, positions: Floats) -> "Contour":
         sampled = self.with_points(self.at(positions))
         if len(sampled) < len(positions):  # two samples met where the contour doubles back on itself
-            return self.with_points(
-                self.at(positions + np.linspace(1e-4, 0, len(positions)) / len(positions))
-            )
+            return self.with_points(self.at(positions + np.linspace(1e-4, 0, len(positions)) / len(positions)))
         return sampled
 
     def _even_positions(self, n: int) -> Floats:

@@ -61,9 +61,7 @@ def bend(shape: Shape, amount: float, seed: Seed = 0) -> Shape:
     size, dimensions = spread(shape.points), shape.points.shape[1]
     axes = np.vstack([np.eye(dimensions), -np.eye(dimensions)])
     handles = shape.points.mean(axis=0) + 1.3 * size * np.vstack([np.zeros(dimensions), axes])
-    shift = (
-        ThinPlateSpline(handles, handles + size * rng.normal(size=handles.shape))(shape.points) - shape.points
-    )
+    shift = ThinPlateSpline(handles, handles + size * rng.normal(size=handles.shape))(shape.points) - shape.points
     return shape.with_points(shape.points + amount * shift)
 
 

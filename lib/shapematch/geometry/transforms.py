@@ -108,18 +108,14 @@ class ThinPlateSpline:
         system = np.vstack([basis, np.hstack([basis[:, count:].T, np.zeros((dimensions + 1,) * 2)])])
         # The small diagonal keeps repeated and collinear points solvable.
         system += np.diag([max(self.smoothing, 1e-10)] * count + [-1e-10] * (dimensions + 1))
-        residuals = np.vstack(
-            [self.target - self.affine(self.source), np.zeros((dimensions + 1, dimensions))]
-        )
+        residuals = np.vstack([self.target - self.affine(self.source), np.zeros((dimensions + 1, dimensions))])
         return np.linalg.solve(system, residuals)
 
 
 Transform = Affine | ThinPlateSpline
 
 
-def procrustes(
-    source: Floats, target: Floats, *, scaling: bool = True, mirrored: bool | None = None
-) -> Similarity:
+def procrustes(source: Floats, target: Floats, *, scaling: bool = True, mirrored: bool | None = None) -> Similarity:
     """The similarity that takes each source row nearest to its target row, in least squares.
 
     `mirrored` demands or forbids a reflection. Left open, a reflection is used only if it fits better.

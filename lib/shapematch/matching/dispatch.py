@@ -112,9 +112,7 @@ def _match_contours(source: Contour, target: Contour, settings: Settings) -> Mat
 def _match_points(source: Points, target: Points, settings: Settings) -> Match:
     dimensions = source.points.shape[1], target.points.shape[1]
     if dimensions[0] != dimensions[1]:
-        raise ValueError(
-            "The source is {}D and the target {}D: give both the same columns.".format(*dimensions)
-        )
+        raise ValueError("The source is {}D and the target {}D: give both the same columns.".format(*dimensions))
     exact = ("JunctionTree", "Relaxation") if settings.model == "rigid" else ()
     _check_method(settings.method, f"Points with model={settings.model!r}", (*exact, *_UNORDERED))
     by_features = type(settings.method).__name__ in _UNORDERED or settings.constraint is not None

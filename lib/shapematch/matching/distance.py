@@ -19,9 +19,7 @@ WEIGHTS = np.array([0.35, 0.25, 0.12, 0.14, 0.14])
 
 def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Floats:
     """From the one outline in `query` to each of `others`: a weighted geometric mean, shifted to start at 0."""
-    return np.asarray(
-        np.expm1((np.log1p(terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1)) / 10
-    )
+    return np.asarray(np.expm1((np.log1p(terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1)) / 10)
 
 
 def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:

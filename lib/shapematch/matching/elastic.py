@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, vector_kernel
+from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
 from shapematch.features.base import complex_points
 from shapematch.geometry.contour import Contour
 
@@ -34,9 +34,7 @@ def refine(
     centres = np.rint((along_target - along_target[0]) * (n * FINE / span) + 1e-6).astype(np.int64)
 
     our_turns, our_headings = _turns_and_headings(ours, REACH + FINE * np.arange(n + 1))
-    turns, headings = _turns_and_headings(
-        theirs.conj() if mirrored else theirs, np.arange(len(grid) - 2 * max(CHORDS))
-    )
+    turns, headings = _turns_and_headings(theirs.conj() if mirrored else theirs, np.arange(len(grid) - 2 * max(CHORDS)))
     rotations = _smoothed(headings[centres + REACH] * our_headings.conj(), DRIFT, lap)
     expected = our_headings * np.exp(1j * np.angle(rotations))
     wanted = np.vstack([our_turns, expected.real, expected.imag]).T.copy()
@@ -52,10 +50,10 @@ def refine(
         places = np.minimum(places, places[-1])
     places[1:-1] = (places[:-2] + 2 * places[1:-1] + places[2:]) / 4
     refined = along_target[0] + places * span / (n * FINE)
-    return refined if target.closed else np.clip(refined, 0, 1)
+    return np.asarray(refined if target.closed else np.clip(refined, 0, 1))
 
 
-def _turns_and_headings(z: Floats, places: Ints) -> tuple[Floats, Floats]:
+def _turns_and_headings(z: Complexes, places: Ints) -> tuple[Floats, Complexes]:
     """At each place, counted from the first that has room for every chord."""
     places, chords = places + max(CHORDS), np.array(CHORDS)[:, None]
     ahead, behind = z[places + chords] - z[places], z[places] - z[places - chords]
@@ -64,7 +62,7 @@ def _turns_and_headings(z: Floats, places: Ints) -> tuple[Floats, Floats]:
     return np.where(bends == 0, 0, np.angle(bends)), tangents / np.maximum(np.abs(tangents), 1e-300)
 
 
-def _smoothed(values: Floats, sigma: int, lap: bool) -> Floats:
+def _smoothed(values: Complexes, sigma: int, lap: bool) -> Complexes:
     reach, n = 3 * sigma, len(values) - 1
     rows = np.arange(-reach, n + reach + 1)
     padded = values[rows % n if lap else np.clip(rows, 0, n)]

@@ -15,8 +15,6 @@ from shapematch.solvers.particle_filter import ParticleFilter
 
 MatrixSolver = ParticleFilter | DynamicProgramming | Hungarian
 
-MIRROR_MARGIN = 0.85  # a mirror image must cost less than this share of the plain answer
-
 
 @dataclass(frozen=True)
 class Way:
@@ -30,18 +28,12 @@ class Way:
         points = contour.points * ((-1, 1) if self.mirrored else 1)
         return contour.with_points(points[::-1] if self.backwards else points)
 
-    def handicapped(self, cost: float) -> float:
-        """The cost by which ways are ranked, so that the unmirrored one wins a near tie."""
-        return cost / MIRROR_MARGIN + 1e-5 if self.mirrored else cost
-
 
 def ways(closed: bool, reflection: bool) -> list[Way]:
     """Two anticlockwise outlines run opposite ways exactly when one is mirrored. Curves may do either."""
     mirrors = (False, True) if reflection else (False,)
     return [
-        Way(mirrored, backwards)
-        for mirrored in mirrors
-        for backwards in ((mirrored,) if closed else (False, True))
+        Way(mirrored, backwards) for mirrored in mirrors for backwards in ((mirrored,) if closed else (False, True))
     ]
 
 

@@ -41,11 +41,8 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
     L, likeness = ({way: pair[k] for way, pair in zip(ways, matrices, strict=True)} for k in (0, 1))
 
     found = _solve_each(solver, a, b, L, settings)
-    costs = {
-        way: 1 - likeness[way][*pairs.T].sum() / max(min(n, m), len(pairs)) for way, pairs in found.items()
-    }
-    way = min(costs, key=lambda way: _handicapped(costs[way]) if way.mirrored else costs[way])
-    pairs, distance = found[way], max(float(min(costs.values())), 0.0)
+    way = _best_way(a, b, found, likeness)
+    pairs, distance = found[way], min(_shortfall(likeness[way], pairs) for way, pairs in found.items())
     ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
     if settings.constraint is not None:  # it may have let the pairs run either way
         mirrored = settings.reflection and procrustes(ours, theirs).mirrored
@@ -75,9 +72,22 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
     )
 
 
-def _handicapped(cost: float) -> float:
-    """A mirror image must win clearly, and more so among close fits, whose costs differ widely by chance."""
-    return cost / 0.9 + 0.7 * min(cost, 0.05) + 1e-9
+def _shortfall(likeness: Floats, pairs: Ints, power: float = 1) -> float:
+    """How far the pairs fall short of giving every vertex a perfect partner, from 0 to 1."""
+    return max(1 - float((likeness[*pairs.T] ** power).sum()) / max(min(likeness.shape), len(pairs)), 0.0)
+
+
+def _best_way(a: Contour, b: Contour, found: dict[Way, Ints], likeness: dict[Way, Floats]) -> Way:
+    """A mirror image must win clearly, and more so if the shapes already overlay well without one."""
+    costs = {way: _shortfall(likeness[way], pairs, power=0.25) for way, pairs in found.items()}
+    best = min(costs, key=costs.__getitem__)
+    plain = min((way for way in costs if not way.mirrored), key=costs.__getitem__, default=best)
+    if plain == best:
+        return best
+    ours, theirs = a.points[found[plain][:, 0]], b.points[found[plain][:, 1]]
+    misfit = (spread(procrustes(ours, theirs, mirrored=False)(ours) - theirs) / (spread(theirs) or 1)) ** 2
+    margin = 0.05 * costs[best] + min(3 * costs[best], 0.06 * np.exp(-((misfit / 0.025) ** 2))) + 1e-9
+    return best if costs[best] + margin < costs[plain] else plain
 
 
 def _solve_each(
@@ -85,9 +95,7 @@ def _solve_each(
 ) -> dict[Way, Ints]:
     """The pairs for each way that the pins and the constraint leave open."""
     # The longer contour for its size leads, so that swapping the two repeats the same random run.
-    transpose = (
-        settings.constraint is None and a.length / spread(a.points) < b.length / spread(b.points) - 1e-9
-    )
+    transpose = settings.constraint is None and a.length / spread(a.points) < b.length / spread(b.points) - 1e-9
     found, conflict = {}, None
     for way, matrix in L.items():
         own = OneToOne() if isinstance(solver, Hungarian) else Order(a.closed, False, way.backwards)
@@ -99,9 +107,7 @@ def _solve_each(
         if len(pairs):
             found[way] = pairs
     if not found:
-        raise conflict or ValueError(
-            "The constraint and the forbidden pairs allow no pair at all. Loosen them."
-        )
+        raise conflict or ValueError("The constraint and the forbidden pairs allow no pair at all. Loosen them.")
     return found
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Complexes, Floats, Ints, kernel
 from shapematch.features.base import complex_points
 from shapematch.geometry.contour import Contour
 
@@ -61,19 +61,19 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
     )
 
 
-def _even(z: Floats) -> Floats:
+def _even(z: Complexes) -> Complexes:
     path = np.append(z, z[0])
     arc = np.append(0, np.cumsum(np.abs(np.diff(path))))
-    return np.interp(np.arange(DENSE) * (arc[-1] / DENSE), arc, path)
+    return np.asarray(np.interp(np.arange(DENSE) * (arc[-1] / DENSE), arc, path))
 
 
-def _fan(z: Floats) -> tuple[Floats, Floats]:
+def _fan(z: Complexes) -> tuple[Complexes, Floats]:
     """The next vertex after each, and the signed area of the triangle that they make with the origin."""
     following = np.append(z[1:], z[0])
     return following, (z.conj() * following).imag / 2
 
 
-def _normalised(z: Floats) -> tuple[Floats, complex]:
+def _normalised(z: Complexes) -> tuple[Complexes, complex]:
     """Centred and scaled by the moments of its area, with the elongation (0 to 1) as a doubled direction."""
     z = z - z.mean()
     z = z / (np.abs(z).max() or 1)
@@ -112,7 +112,7 @@ def _around_inlets(x: Floats, y: Floats) -> Ints:
     return kept[first:]
 
 
-def _heights(versions: Floats) -> Floats:
+def _heights(versions: Complexes) -> Floats:
     step, length = DENSE // SAMPLES, DENSE // STRETCHES
     at = np.arange(0, DENSE, step)
     here, tangents = versions[:, at], versions[:, (at + 8) % DENSE] - versions[:, at - 8]
@@ -128,7 +128,7 @@ _RADII = np.linspace(0, 8, 801)
 _WITHIN = np.cumsum(np.exp(-8 * (_RADII - RINGS[:, None]) ** 2) * _RADII, axis=1) * _RADII[1]
 
 
-def _mass(z: Floats) -> Floats:
+def _mass(z: Complexes) -> Floats:
     """The strength of each angular harmonic of the area in each ring, integrated along the edge."""
     following, areas = _fan(z[::2])
     middles = (z[::2] + following) / 2
@@ -138,7 +138,7 @@ def _mass(z: Floats) -> Floats:
     return np.asarray(np.sqrt(np.abs(rings @ np.vander(middles / radii, HARMONICS)) + 0.005).ravel())
 
 
-def _roughness(z: Floats) -> Floats:
+def _roughness(z: Complexes) -> Floats:
     """Quantiles of the turning between short chords. Roots give gentle ripples their due beside corners."""
     at = np.arange(DENSE)
     turns = np.angle((z[(at + CHORDS) % DENSE] - z) * (z - z[at - CHORDS]).conj())

@@ -38,12 +38,10 @@ class DynamicProgramming:
         """The optimum of eq. 8 under an `Order`. `seed` is there so that solvers can stand in for each other."""
         order = Order() if constraint is None else constraint
         if not isinstance(order, Order):
-            raise ValueError(
-                "DynamicProgramming solves Order() alone. For other constraints use ParticleFilter."
-            )
+            raise ValueError("DynamicProgramming solves Order() alone. For other constraints use ParticleFilter.")
         L, pins, allowed = checked_problem(L, order, pin, forbid)
         weights = with_bonuses(L, pins, allowed)
-        best, heaviest = np.empty((0, 2), np.int64), -1.0
+        best, heaviest = pins, -1.0
         for direction in order.directions:
             columns = np.arange(L.shape[1])[:: -1 if direction else 1]
             pairs = best_chain(weights[:, columns], order.closed)
@@ -79,9 +77,7 @@ def _best_partners(doubled: Floats, starts: int) -> Ints:
     while stride > 0:
         if start < starts:
             lower, upper = max(start - stride, 0), min(start + stride, m)
-            weight = _trace(
-                doubled, start, firsts[lower], lasts[upper], totals, partners, firsts[start], lasts[start]
-            )
+            weight = _trace(doubled, start, firsts[lower], lasts[upper], totals, partners, firsts[start], lasts[start])
             if weight > heaviest * (1 + 1e-12):
                 heaviest, best, partners = weight, partners, best
             for i in range(n + 1 if start == 0 else 0):

@@ -112,8 +112,8 @@ class ParticleFilter:
         schedule = (PlainSchedule if self.plain else GuidedSchedule)(sampler, capacity, self.recede)
 
         population = Population.start(self.particles, capacity, pins, L)  # step 1
-        parents, receded = np.arange(self.particles), False
-        best, best_rank = pins, (False, -1.0)
+        parents: Ints = np.arange(self.particles)
+        best, best_rank, receded = pins, (False, -1.0), False
         for t in range(1, 10 * capacity + 1000):
             sampler.extend(population, schedule.stride, rng)  # steps 2 and 3
             scores = population.scores  # step 4
