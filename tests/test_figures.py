@@ -42,13 +42,9 @@ def fish():
 def test_the_overlay_lies_on_the_target_and_dots_are_the_pairs(fish):
     target = sm.perturb.scale(sm.perturb.rotate(fish, 50), 7)
     pairs = np.array([(0, 3), (10, 30)])
-    figure = match_figure(
-        replace(row_for_row(fish, target, L=np.eye(40)), pairs=pairs, confidence=np.ones(2))
-    )
+    figure = match_figure(replace(row_for_row(fish, target, L=np.eye(40)), pairs=pairs, confidence=np.ones(2)))
     below, above = (trace for trace in figure.data if trace.xaxis == "x2")
-    assert np.allclose(np.c_[below.x, below.y], target.path) and np.allclose(
-        np.c_[above.x, above.y], target.path
-    )
+    assert np.allclose(np.c_[below.x, below.y], target.path) and np.allclose(np.c_[above.x, above.y], target.path)
     on_matrix = [trace for trace in figure.data if trace.xaxis == "x3"][1]
     assert np.c_[on_matrix.y, on_matrix.x].tolist() == pairs.tolist()
     assert named(figure, "pairs").hovertext[1].startswith("source 10 ↔ target 30")

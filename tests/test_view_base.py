@@ -45,6 +45,9 @@ class Browser:
 
     def painted(self):
         self.figure.set_state({"_js2py_traceDeltas": {"trace_deltas": [], "trace_edit_id": 0}})
+        for thread in threading.enumerate():
+            if getattr(thread, "function", None) == self.figure._offer:
+                thread.join()
 
     def click(self, trace, index):
         points = {"trace_indexes": [trace], "point_indexes": [index]}
@@ -144,9 +147,7 @@ def test_long_work_draws_every_result():
     assert view.progress.value == 1 and view.button.description == "Run"
 
 
-@pytest.mark.parametrize(
-    ("action", "kept"), [(lambda v: v.button.click(), [0, 1]), (lambda v: v.set(step=5), [])]
-)
+@pytest.mark.parametrize(("action", "kept"), [(lambda v: v.button.click(), [0, 1]), (lambda v: v.set(step=5), [])])
 def test_stop_keeps_the_results_so_far_and_a_control_drops_them(action, kept):
     view = Counting()
     view.button.click()

@@ -77,9 +77,7 @@ def test_every_control_reaches_both_ends_and_changes_what_is_shown(view):
             seen.append(state(view))
             values = numbers(view)
             assert np.isfinite(values).all(), f"{name} at {control.value}"
-            assert isinstance(view, LongView) or np.ptp(values) > 0, (
-                f"{name} at {control.value} draws nothing"
-            )
+            assert isinstance(view, LongView) or np.ptp(values) > 0, f"{name} at {control.value} draws nothing"
         assert seen[0] != seen[1], f"{name} is enabled but changes nothing"
         control.value = start
 

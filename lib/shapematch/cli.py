@@ -58,6 +58,8 @@ def _lab(folder: Path, options: list[str]) -> None:
     except OSError as error:
         sys.exit(f"Cannot put the notebooks in {folder}: {error.strerror}. Name another folder.")
     print(f"The notebooks are in {folder}", flush=True)
+    # Uploads to a view travel as one message, and a few photographs exceed the usual limit of 10 MB.
+    LabApp.serverapp_config["tornado_settings"] = {"websocket_max_message_size": 200_000_000}
     start = f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}"
     LabApp.launch_instance(argv=[f"--ServerApp.root_dir={folder}", start, *options])
 

@@ -1,4 +1,4 @@
-"""Picture the first live view of each notebook: python -m tests.browser.screenshots [PREFIX ...]"""
+"""Picture a live view of each notebook: python -m tests.browser.screenshots [PREFIX ...]"""
 
 import argparse
 import io
@@ -8,13 +8,14 @@ from PIL import Image
 from .lab import NOTEBOOKS, jupyter_lab
 
 README_PICTURE = NOTEBOOKS.parent / "docs" / "images" / "workbench.png"
+#: The notebooks that are better known by a later view than by their first.
+PICTURED = {"03_inside_the_filter": 1}
 
 
 def save(view, path):
-    """A palette keeps the file small."""
     view.page.mouse.move(0, 0)
-    picture = Image.open(io.BytesIO(view.screenshot())).convert("RGB")
-    picture.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+    view.page.evaluate("document.activeElement.blur()")
+    Image.open(io.BytesIO(view.screenshot())).convert("RGB").save(path, optimize=True)
     print(path)
 
 
@@ -27,7 +28,7 @@ def main():
         parser.error(f"no notebook in {NOTEBOOKS} starts with {' or '.join(prefixes)}")
     with jupyter_lab(height=1300) as lab:
         for path in paths:
-            view = lab.run(path.name)[0]
+            view = lab.run(path.name)[PICTURED.get(path.stem, 0)]
             save(view, NOTEBOOKS / "images" / f"{path.stem}.png")
             if path.name.startswith("01"):
                 save(view, README_PICTURE)

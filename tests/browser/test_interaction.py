@@ -1,5 +1,6 @@
 """What a student does with a view, done with a real mouse and keyboard."""
 
+import socket
 import sys
 
 import pytest
@@ -43,13 +44,14 @@ def test_long_work_can_be_stopped(lab, views):
     assert "100%" not in views[2].locator(".progress-bar").get_attribute("style").split("height")[0]
 
 
-def test_a_reload_keeps_the_view_and_it_still_works(lab, views):
-    lab.nudge(views[1], "Vertex")
-    before = [shown(view) for view in views[:2]]
-    reloaded = lab.reload()
-    assert [shown(view) for view in reloaded[:2]] == before
-    lab.nudge(reloaded[1], "Vertex")
-    assert shown(reloaded[1]) != before[1] and lab.errors == []
+def test_a_reload_keeps_the_view_and_it_still_works(lab):
+    (view,) = lab.run_code("from shapematch.widgets.features import LikelyPartners\nLikelyPartners()")
+    lab.nudge(view, "Vertex")
+    before = shown(view)
+    (view,) = lab.reload()
+    assert "vertex 51" in before and shown(view) == before
+    lab.nudge(view, "Vertex")
+    assert "vertex 52" in shown(view) and lab.errors == []
 
 
 def test_jupyter_asks_for_its_token(lab):
@@ -60,9 +62,9 @@ def test_jupyter_asks_for_its_token(lab):
 
 def test_the_demo_serves_a_working_workbench(lab, tmp_path):
     pytest.importorskip("voila")
-    with server(
-        [sys.executable, "-m", "shapematch", "demo", "--no-browser", "--port=0"], tmp_path
-    ) as address:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    with server([sys.executable, "-m", "shapematch", "demo", "--no-browser", f"--port={port}"], tmp_path) as address:
         page = lab.page.context.browser.new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(address)

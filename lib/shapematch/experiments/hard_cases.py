@@ -62,9 +62,7 @@ def hard_case(name: str, severity: float = 0.3, mpeg7: bool = False) -> tuple[Co
     return datasets.shape(case.kind), _damaged(target, case.damage, severity, 0) if case.damage else target
 
 
-def damage_curves(
-    damage: str, severities: Sequence[float], trials: int, seed: int = 0
-) -> Iterator[Measurement]:
+def damage_curves(damage: str, severities: Sequence[float], trials: int, seed: int = 0) -> Iterator[Measurement]:
     """For each severity and method, the share of right pairs between two poses of the built-in shapes.
 
     >>> [point.method for point in damage_curves("noise", [0.1], trials=1)]

@@ -12,9 +12,7 @@ from shapematch.figures.traces import band, curve
 _LOOKS = (("#B8509E", "dot"), ("#0072B2", "solid"), ("#E69F00", "dash"))
 
 
-def measured_curves(
-    points: Sequence[Measurement], methods: Iterable[str], legend: bool = True
-) -> list[Trace]:
+def measured_curves(points: Sequence[Measurement], methods: Iterable[str], legend: bool = True) -> list[Trace]:
     """A curve and a band for each of up to three methods, through the points measured so far."""
     traces = []
     for method, (colour, dash) in zip(methods, _LOOKS, strict=False):

@@ -40,9 +40,7 @@ def partners_drawing(problem: Problem, matrices: Mapping[str, Floats], vertex: i
     return compose([chooser, *columns], height=450, headline=f"Dark and large: likely. {key}")
 
 
-def signature_drawing(
-    contour: Contour, signature: DistanceSignature, curvature: Curvature, vertex: int
-) -> Drawing:
+def signature_drawing(contour: Contour, signature: DistanceSignature, curvature: Curvature, vertex: int) -> Drawing:
     """A vertex's neighbourhood (eq. 1), and both of the paper's features all along the outline (Fig. 3)."""
     weights = neighbour_weights(contour, signature.sigma_w)[vertex]
     marks = [outline(contour, MUTED, 1, fill="none"), _vertices(contour, weights, 4 + 7 * weights)]

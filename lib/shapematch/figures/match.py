@@ -84,13 +84,9 @@ def pairs_panel(
     i, j = pairs[shown].T
     starts, ends, along, bad = left.points[i], beside.points[j], _along(left)[i], wrong[shown]
     both = np.vstack([starts, ends])
-    hover = [
-        f"{_label(source, a, 'source')} ↔ {_label(target, b, 'target')}" for a, b in zip(i, j, strict=True)
-    ]
+    hover = [f"{_label(source, a, 'source')} ↔ {_label(target, b, 'target')}" for a, b in zip(i, j, strict=True)]
     if match:
-        hover = [
-            f"{text}<br>confidence {c:.2f}" for text, c in zip(hover, match.confidence[shown], strict=True)
-        ]
+        hover = [f"{text}<br>confidence {c:.2f}" for text, c in zip(hover, match.confidence[shown], strict=True)]
     size = 8 if len(shown) <= 60 else 6 if len(shown) <= 150 else 4
     ends_of_pairs: Trace = {"hover": hover * 2, "name": "pairs", "customdata": np.tile(shown, 2)}
     traces = [
@@ -131,15 +127,11 @@ def overlay_panel(match: Match, title: str = "Overlay", width: float = 1.1) -> P
     return shape_panel(title, traces, caption, y_down=match.target.y_down, width=width)
 
 
-def shape_traces(
-    shape: Contour | Points, colour: str, stretch: tuple[float, float] | None = None
-) -> list[Trace]:
+def shape_traces(shape: Contour | Points, colour: str, stretch: tuple[float, float] | None = None) -> list[Trace]:
     """A shape of either kind. The `stretch` of a contour is drawn boldly."""
     if isinstance(shape, Points):
         # Rows are often sorted, and an even stride through a grid would draw stripes.
-        rows = np.sort(
-            np.random.default_rng(0).choice(len(shape), min(len(shape), MOST_MARKS), replace=False)
-        )
+        rows = np.sort(np.random.default_rng(0).choice(len(shape), min(len(shape), MOST_MARKS), replace=False))
         return [dots(shape.points[rows], tint(colour, 0.75), _dot_size(len(rows)))]
     if stretch is None or stretch[0] == stretch[1]:
         return [outline(shape, colour)]
@@ -155,9 +147,7 @@ def upright(shape: Shape, x: float = 0.0) -> Shape:
     return shape.with_points(points)  # type: ignore[return-value]
 
 
-def side_by_side(
-    source: Contour | Points, target: Contour | Points
-) -> tuple[Contour | Points, Contour | Points]:
+def side_by_side(source: Contour | Points, target: Contour | Points) -> tuple[Contour | Points, Contour | Points]:
     """Where `pairs_panel` puts the two shapes."""
     left, right = upright(source), upright(target)
     return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min())

@@ -83,9 +83,7 @@ def colour_scale(colours: Sequence[str]) -> list[list[Any]]:
     return [[k / (len(colours) - 1), colour] for k, colour in enumerate(colours)]
 
 
-def compose(
-    *rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int] = 320, headline: str = ""
-) -> Drawing:
+def compose(*rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int] = 320, headline: str = "") -> Drawing:
     """Lay out rows of panels. A list within a row is a stack. `height` is in pixels, for every row or each.
 
     Traces that have a name and `showlegend=True` appear in one legend underneath.

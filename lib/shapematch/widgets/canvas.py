@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import plotly.graph_objects as go
 from shapematch.figures.style import Drawing, Trace
 
 PATIENCE = 3.0  # seconds to wait for the browser's receipt before sending the next frame anyway
+GRACE = 0.15  # seconds that a frame which had to wait gives a newer one to take its place
 
 
 class Canvas(go.FigureWidget):  # type: ignore[misc]
@@ -22,12 +24,13 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
     made meanwhile replace one another, so frames are skipped and never queue.
     """
 
-    def __init__(self, on_click: Callable[[Trace, int], None]) -> None:
+    def __init__(self, on_click: Callable[[Trace, int], None], busy: AbstractContextManager[Any]) -> None:
+        """`busy` is a re-entrant lock that is held while a drawing is being made."""
         self._wanted: Drawing = {"data": [], "layout": {}}
         self._sent = self._wanted
         self._validated: go.Figure | None = None
         self._on_click = on_click
-        self._sending = threading.RLock()
+        self._busy = busy
         # A figure that is still loading would miss its messages, so the first waits for its first receipt.
         self._painting_until = math.inf
         super().__init__(layout={"template": "none"})
@@ -38,15 +41,14 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
         }
 
     def draw(self, drawing: Drawing) -> None:
-        with self._sending:
+        with self._busy:
             first = not self._wanted["layout"]
             self._wanted, self._validated = drawing, None
             self._data, self._layout = drawing["data"], drawing["layout"]
             if first:
                 self._sent = drawing
                 self.send_state(["_widget_data", "_widget_layout"])
-            elif time.monotonic() >= self._painting_until:
-                self._send_changes()
+            self._offer()
 
     def snapshot(self) -> go.Figure:
         """What is on show, as an ordinary plotly Figure."""
@@ -74,9 +76,10 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
     def set_state(self, sync_data: dict[str, Any]) -> None:
         """Of all that the browser reports, only receipts and clicks matter."""
         if sync_data.get("_js2py_traceDeltas"):
-            with self._sending:
+            with self._busy:
                 self._painting_until = 0.0
-                self._send_changes()
+                if self._sent is not self._wanted:
+                    threading.Timer(GRACE, self._offer).start()
         if event := sync_data.get("_js2py_pointsCallback"):
             # The browser reports changes only, so clear the event or a second click would be lost.
             self.send_state("_js2py_pointsCallback")
@@ -84,13 +87,14 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
             if event["event_type"] == "plotly_click" and points["trace_indexes"]:
                 self._on_click(self._sent["data"][points["trace_indexes"][0]], points["point_indexes"][0])
 
+    def _offer(self) -> None:
+        with self._busy:
+            if self._sent is not self._wanted and time.monotonic() >= self._painting_until:
+                self._send_changes()
+
     def _send_changes(self) -> None:
-        if self._sent is self._wanted:
-            return
         old, new = self._sent["data"], self._wanted["data"]
-        kept = next(
-            (k for k, (a, b) in enumerate(zip(old, new, strict=False)) if a["type"] != b["type"]), None
-        )
+        kept = next((k for k, (a, b) in enumerate(zip(old, new, strict=False)) if a["type"] != b["type"]), None)
         kept = min(len(old), len(new)) if kept is None else kept
         edits = {k: edit for k in range(kept) if (edit := dict(_differences(old[k], new[k], by_leaf=True)))}
         relayout = dict(_differences(self._sent["layout"], self._wanted["layout"], by_leaf=False))

@@ -38,9 +38,7 @@ class ConstraintBench(View):
         self._constraints = {**_BUILT_IN, **({} if yours is None else {"yours": as_constraint(yours)})}
         super().__init__(
             **shape_controls(kind, pose),
-            constraint=choice(
-                "Constraint", list(self._constraints), "one to one" if yours is None else "yours"
-            ),
+            constraint=choice("Constraint", list(self._constraints), "one to one" if yours is None else "yours"),
             particles=slider("Particles", 12, 1, 60),
             seed=seed_slider(),
             held=slider("GC after", 5, 0, 20, hint="Show GC once a particle holds this many of the pairs"),
@@ -62,9 +60,7 @@ class ConstraintBench(View):
         else:
             name, self.exact = "Dynamic programming, under order", DynamicProgramming().solve(problem.L)
         held = np.random.default_rng(v.seed).permutation(self.found.pairs)[: v.held]
-        GC = matrix_panel(
-            "GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None
-        )
+        GC = matrix_panel("GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None)
         difference = matrix_panel("Difference", problem.L, self._disputed(), "pairs of one only", axes=None)
         above = [*_panels("Particle filter", problem, self.found), GC]
         return compose(above, [*_panels(name, problem, self.exact), difference], height=245)
@@ -113,9 +109,7 @@ class ParticleCurves(LongView):
     def draw(self) -> Drawing:
         scores = measured_curves([result[0] for result in self.results], FILTERS)
         distances = measured_curves([result[1] for result in self.results], FILTERS, legend=False)
-        caption = (
-            f"mean of {self.values.size[1]} trials, with its 95% interval" if self.results else "press Run"
-        )
+        caption = f"mean of {self.values.size[1]} trials, with its 95% interval" if self.results else "press Run"
         xaxis = {"type": "log", "range": [-0.08, 2.3], "tickvals": [1, 2, 5, 10, 20, 60, 160]}
         both: dict[str, Any] = {"x": "particles", "xaxis": xaxis, "yaxis": {"range": [-0.03, 1.05]}}
         left = chart_panel("Score", scores, caption, y="share of the optimum", **both)

@@ -11,9 +11,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1, h
     if isinstance(step, int):
         return w.IntSlider(value, min=low, max=high, step=step, **_look(label, hint))
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
-    return w.FloatSlider(
-        value, min=low, max=high, step=step, readout_format=f".{decimals}f", **_look(label, hint)
-    )
+    return w.FloatSlider(value, min=low, max=high, step=step, readout_format=f".{decimals}f", **_look(label, hint))
 
 
 def ladder(label: str, value: Any, options: Iterable[Any], hint: str = "") -> w.Widget:
@@ -21,9 +19,7 @@ def ladder(label: str, value: Any, options: Iterable[Any], hint: str = "") -> w.
     return w.SelectionSlider(value=value, options=list(options), **_look(label, hint))
 
 
-def choice(
-    label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None, hint: str = ""
-) -> w.Widget:
+def choice(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None, hint: str = "") -> w.Widget:
     """A menu of values, or of labels mapped to values. It starts at the first unless told otherwise."""
     listed = list(options.items() if isinstance(options, Mapping) else options)
     start = {} if value is None else {"value": value}

@@ -38,9 +38,7 @@ class LikelyPartners(_VertexView):
             **shape_controls("hand", 2),
             vertex=slider("Vertex", 50, 0, SAMPLES - 1),
             sigma_w=_reach_slider(),
-            sigma_l=slider(
-                "Tolerance σl", 0.1, 0.01, 0.5, 0.01, hint="How far signatures may differ (eq. 4)"
-            ),
+            sigma_l=slider("Tolerance σl", 0.1, 0.01, 0.5, 0.01, hint="How far signatures may differ (eq. 4)"),
             other=choice("Beside it", others, hint="The feature shown beside the distance signature"),
         )
 
@@ -52,9 +50,7 @@ class LikelyPartners(_VertexView):
         self.L = problem.L
         names = ["Distance signature", v.other.replace("_", " ").capitalize()]
         alone = [local_matrix(problem.source, problem.target, feature) for feature in self._features]
-        return partners_drawing(
-            problem, {**dict(zip(names, alone, strict=True)), "Both: L": self.L}, v.vertex
-        )
+        return partners_drawing(problem, {**dict(zip(names, alone, strict=True)), "Both: L": self.L}, v.vertex)
 
     def code(self) -> str:
         v = self.values

@@ -32,9 +32,7 @@ class GroupingBuilder(View):
         self._shapes: tuple[Any, ...] = ()
         self._refused = ""
         actions = {"greedy": "Add the heaviest pair", "optimum": "Show the best", "clear": "Clear"}
-        buttons = {
-            name: w.Button(description=text, layout={"width": "auto"}) for name, text in actions.items()
-        }
+        buttons = {name: w.Button(description=text, layout={"width": "auto"}) for name, text in actions.items()}
         super().__init__(**shape_controls("rabbit", 1), reflection=switch("Reflection", True), **buttons)
         for name, button in buttons.items():
             button.on_click(lambda _, name=name: self._act(name))

@@ -24,9 +24,7 @@ class HardCases(View):
 
     def __init__(self) -> None:
         super().__init__(
-            case=choice(
-                "Case", {f"{name} ({case.figure})": name for name, case in CASES.items()}, "occluded"
-            ),
+            case=choice("Case", {f"{name} ({case.figure})": name for name, case in CASES.items()}, "occluded"),
             severity=slider("Severity", 0.3, 0, 1, 0.05, hint="How much is hidden, or how strong the noise"),
             mpeg7=switch("MPEG-7 shapes", hint="The paper's own shapes; the first use downloads 3 MB"),
             method=method_menu(),
@@ -43,9 +41,7 @@ class HardCases(View):
         source, target = hard_case(v.case, round(v.severity, 2), v.mpeg7)
         self.match = match(source, target, outline_method(v)[0], seed=v.seed)
         if v.mpeg7:
-            self.note = (
-                "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000). Their true pairs are unknown."
-            )
+            self.note = "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000). Their true pairs are unknown."
         return match_drawing(self.match, None if v.mpeg7 else right_pairs(self.match, source, target))
 
     def code(self) -> str:
@@ -84,9 +80,7 @@ class DamageCurves(LongView):
         unit = "share of the outline hidden" if v.damage == "occlusion" else f"{v.damage}, in radii"
         axes = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}, {"range": [0, 1.03]}
         traces = measured_curves(self.results, METHODS)
-        panel = chart_panel(
-            "Right pairs", traces, caption, x=unit, y="share right", xaxis=axes[0], yaxis=axes[1]
-        )
+        panel = chart_panel("Right pairs", traces, caption, x=unit, y="share right", xaxis=axes[0], yaxis=axes[1])
         return compose([panel], height=340)
 
     def code(self) -> str:

@@ -42,10 +42,10 @@ class View(w.VBox):  # type: ignore[misc]
 
     def __init__(self, **controls: w.Widget) -> None:
         self.controls = controls
-        self.figure = Canvas(self._click)
+        self._lock = threading.RLock()
+        self.figure = Canvas(self._click, self._lock)
         #: Plain text under the figure, which `draw` may set.
         self.note = ""
-        self._lock = threading.RLock()
         self._holding = False
         self._message, self._code = w.HTML(layout={"margin": "0 12px"}), w.HTML()
         self._frame = w.VBox([self.figure], layout={"overflow": "hidden"})
@@ -55,9 +55,7 @@ class View(w.VBox):  # type: ignore[misc]
         )
         python = w.Accordion([self._code], titles=["The same in Python"])
         style = w.HTML(_STYLE, layout={"display": "none"})
-        super().__init__(
-            [style, self._grid, self._frame, self._message, python], layout={"max_width": "1200px"}
-        )
+        super().__init__([style, self._grid, self._frame, self._message, python], layout={"max_width": "1200px"})
         self.add_class("shapematch-view")
         for control in controls.values():
             if control.has_trait("value"):
@@ -143,9 +141,7 @@ class LongView(View):
 
     def __init__(self, **controls: w.Widget) -> None:
         self.results: list[Any] = []
-        self.button = w.Button(
-            description="Run", icon="play", button_style="primary", layout={"width": "90px"}
-        )
+        self.button = w.Button(description="Run", icon="play", button_style="primary", layout={"width": "90px"})
         self.progress = w.FloatProgress(0, min=0, max=1, layout={"width": "auto", "flex": "1"})
         self._running: Iterator[tuple[float, Any]] | None = None
         super().__init__(**controls)
