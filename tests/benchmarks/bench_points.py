@@ -37,9 +37,7 @@ def exactness():
     for S, jitter in [(50, 0), (50, 2), (20, 10)] * 10:
         case, solver = trial(10, S, jitter, rng), sm.JunctionTree()
         tree = KTree.common_base(10, solver.base_for(case.source))
-        errors = tree.lengths(case.source) - tree.lengths(
-            case.target[toulbar2(case.source, case.target, tree)]
-        )
+        errors = tree.lengths(case.source) - tree.lengths(case.target[toulbar2(case.source, case.target, tree)])
         equal.append(abs(solver.solve(case.source, case.target).cost - np.sum(errors**2)) < 1e-4)
     return Figure("`JunctionTree` cost equals toulbar2's optimum", f"{sum(equal)} of {len(equal)}")
 
@@ -50,15 +48,11 @@ def papers_protocol(solve):
         trials, setting = [trial(10, S, jitter, rng) for _ in range(1000)], f"T=10, S={S}, sd {jitter}"
         right, matches = solve(trials)
         told = np.mean([case.right(case.told_the_pose()) for case in trials])
-        yield Figure(
-            f"Default match, points right, {setting}", f"{right.mean():.3f}", f"told the pose: {told:.3f}"
-        )
+        yield Figure(f"Default match, points right, {setting}", f"{right.mean():.3f}", f"told the pose: {told:.3f}")
         if jitter == 2:
             yield Figure(f"`found`, {setting}", f"{np.mean([m.found for m in matches]):.1%}")
         if jitter:
-            broad, tuned = (
-                solve(trials[:100], method=sm.Relaxation(sigma))[0].mean() for sigma in ("paper", None)
-            )
+            broad, tuned = (solve(trials[:100], method=sm.Relaxation(sigma))[0].mean() for sigma in ("paper", None))
             against = f"`Relaxation`: {broad:.2f} with the paper's σ, {tuned:.2f} tuned"
             exact = solve(trials, method=sm.JunctionTree())[0].mean()
             yield Figure(f"`JunctionTree`, points right, {setting}", f"{exact:.3f}", against)
@@ -70,9 +64,7 @@ def viewpoints(solve):
     for keep in (30, 20):
         starts = [(first, gap) for gap in range(10, 91, 10) for first in rng.integers(111 - gap, size=12)]
         sets = {
-            "CMU house, gaps 10 to 90": [
-                cases.shuffled(frames[i], frames[i + gap], rng, keep) for i, gap in starts
-            ]
+            "CMU house, gaps 10 to 90": [cases.shuffled(frames[i], frames[i + gap], rng, keep) for i, gap in starts]
         }
         for degrees in (20, 30, 45):
             views = [cases.two_views(solid, degrees, rng) for solid in solids for _ in range(12)]
@@ -118,12 +110,8 @@ def speed():
     yield race("The same", exact, "toulbar2", typical(lambda c: toulbar2(c.source, c.target, trees[c])))
     alone = typical(lambda c: sm.JunctionTree().solve(c.source, c.target))
     yield race("`JunctionTree().solve`, without transform or verdict", alone, "pygmtools RRWM", walks)
-    yield race(
-        "Default match there", typical(lambda c: sm.match(c.source, c.target)), "pygmtools RRWM", walks
-    )
-    yield Figure(
-        "`Relaxation` there", duration(typical(lambda c: sm.match(c.source, c.target, sm.Relaxation())))
-    )
+    yield race("Default match there", typical(lambda c: sm.match(c.source, c.target)), "pygmtools RRWM", walks)
+    yield Figure("`Relaxation` there", duration(typical(lambda c: sm.match(c.source, c.target, sm.Relaxation()))))
 
     times = {}
     for size in (10_000, 100_000):

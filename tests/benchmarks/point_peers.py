@@ -17,9 +17,7 @@ def rrwm(source, target, sigma):
         graphs += [None, lengths, connections]
     sizes = np.array([len(source)]), np.array([len(target)])
     affinity = functools.partial(pygm.utils.gaussian_aff_fn, sigma=2 * sigma**2, backend="numpy")
-    K = pygm.utils.build_aff_mat(
-        *graphs, sizes[0], None, sizes[1], None, edge_aff_fn=affinity, backend="numpy"
-    )
+    K = pygm.utils.build_aff_mat(*graphs, sizes[0], None, sizes[1], None, edge_aff_fn=affinity, backend="numpy")
     return np.argwhere(pygm.hungarian(pygm.rrwm(K, *sizes, backend="numpy"), backend="numpy"))
 
 

@@ -45,9 +45,7 @@ def test_sparse_assignment_agrees_with_scipy(seed):
 @pytest.mark.parametrize(("model", "dimensions"), [*product(MODELS, (2, 3)), ("rigid", 5), ("similarity", 4)])
 def test_a_copy_is_found_from_either_side(model, dimensions):
     case = trial(12, 18, 0, seed=dimensions, dimensions=dimensions)
-    source = (
-        case.source * {"rigid": 1, "similarity": 0.03, "affine": np.arange(1, dimensions + 1) ** 2}[model]
-    )
+    source = case.source * {"rigid": 1, "similarity": 0.03, "affine": np.arange(1, dimensions + 1) ** 2}[model]
     m, back = sm.match(source, case.target, model=model), sm.match(case.target, source, model=model)
     assert m.found and case.right(m.pairs) == case.right(back.pairs[:, ::-1]) == 1
     assert m.mirrored == back.mirrored == case.pose.mirrored
@@ -79,9 +77,7 @@ def test_accuracy_and_confidence_on_the_papers_protocol():
 
 
 @pytest.mark.parametrize("kind", ["uniform", "clustered", "on a line", "tiny", "huge"])
-@pytest.mark.parametrize(
-    "arguments", [{}, {"partial": True}, {"model": "similarity"}, {"method": METHODS[1]}]
-)
+@pytest.mark.parametrize("arguments", [{}, {"partial": True}, {"model": "similarity"}, {"method": METHODS[1]}])
 def test_unrelated_sets_are_not_found(kind, arguments):
     rng = np.random.default_rng(1)
     for _ in range(6):
@@ -95,9 +91,7 @@ def test_partial_leaves_missing_and_spurious_points_unpaired():
     rng = np.random.default_rng(2)
     points = rng.uniform(size=(400, 2))
     left, right = np.flatnonzero(points[:, 0] < 0.65), np.flatnonzero(points[:, 0] > 0.35)
-    m = sm.match(
-        random_pose(rng)(points[left]), points[right] + rng.normal(0, 5e-4, (len(right), 2)), partial=True
-    )
+    m = sm.match(random_pose(rng)(points[left]), points[right] + rng.normal(0, 5e-4, (len(right), 2)), partial=True)
     same = left[m.pairs[:, 0]] == right[m.pairs[:, 1]]
     assert m.found and same.mean() > 0.97 and same.sum() > 0.97 * len(np.intersect1d(left, right))
 
@@ -209,6 +203,16 @@ def test_a_patch_of_a_grid_fits_in_many_places():
     m = sm.match(LATTICE[LATTICE.max(axis=1) < 3], LATTICE)
     assert not m.mirrored and m.confidence.max() < 0.5
     assert m.alternatives and all(other.distance < 1e-9 for other in m.alternatives)
+
+
+@pytest.mark.parametrize("model", MODELS[:2])
+def test_the_gaps_in_a_lattice_fix_its_pose(model):
+    rng = np.random.default_rng(0)
+    spots = rng.permutation(np.indices((24, 24)).reshape(2, -1).T)[:520]
+    m = sm.match(random_pose(rng)(spots), spots + rng.normal(0, 0.02, spots.shape), model=model)
+    assert np.array_equal(*m.pairs.T) and m.confidence.min() > 0.9
+    overlap = sm.match(spots[spots[:, 0] < 15], spots[spots[:, 0] > 8], model=model, partial=True)
+    assert overlap.confidence.max() < 0.9
 
 
 def test_the_search_stops_at_its_budget(monkeypatch):

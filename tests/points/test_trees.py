@@ -15,9 +15,7 @@ from shapematch.solvers.ktree import KTree
 def all_costs(source, target, tree):
     maps = np.array(list(product(range(len(target)), repeat=len(source))))
     i, j = tree.edges.T
-    return maps, np.sum(
-        (cdist(target, target)[maps[:, i], maps[:, j]] - cdist(source, source)[i, j]) ** 2, axis=1
-    )
+    return maps, np.sum((cdist(target, target)[maps[:, i], maps[:, j]] - cdist(source, source)[i, j]) ** 2, axis=1)
 
 
 def cost(source, target, tree, images):
@@ -68,9 +66,7 @@ def test_cliques_that_share_a_vertex_are_connected():
 
 def test_the_papers_sigma_gives_a_least_similarity_of_1e_minus_12():
     ours, theirs = np.array([1.0, 4.0]), np.array([0.0, 9.0])
-    assert np.exp(
-        log_similarity(ours[:, None], theirs, paper_sigma(ours, theirs))
-    ).min() * 1e12 == pytest.approx(1)
+    assert np.exp(log_similarity(ours[:, None], theirs, paper_sigma(ours, theirs))).min() * 1e12 == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("seed", "dimensions"), list(product(range(6), (2, 3))))
@@ -94,17 +90,13 @@ def test_branch_and_bound_gives_the_exhaustive_optimum(seed, dimensions):
     maps, costs = all_costs(source, target, tree)
     solved = solver.solve(source, target)
     assert solved.proved
-    assert [solved.cost, cost(source, target, tree, solved.images)] == pytest.approx(
-        [costs.min()] * 2, abs=1e-9
-    )
+    assert [solved.cost, cost(source, target, tree, solved.images)] == pytest.approx([costs.min()] * 2, abs=1e-9)
 
     volumes = np.linalg.det(target[maps[:, base[1:]]] - target[maps[:, base[:1]]])
     unmirrored = volumes * np.linalg.det(source[base[1:]] - source[base[0]]) > -1e-9
     allowed = unmirrored & (maps[:, 1] == 2) & (maps[:, 0] != solved.images[0])
     for restricted in (solver, sm.JunctionTree(tree=tree)):
-        answer = restricted.solve(
-            source, target, reflection=False, pin=[(1, 2)], forbid=[(0, solved.images[0])]
-        )
+        answer = restricted.solve(source, target, reflection=False, pin=[(1, 2)], forbid=[(0, solved.images[0])])
         assert answer.cost == pytest.approx(costs[allowed].min(), abs=1e-9)
 
 
@@ -119,9 +111,7 @@ def test_branch_and_bound_agrees_with_hugin_on_a_thin_base(jitter):
 
 
 def test_a_spent_budget_withdraws_the_proof():
-    m = sm.match(
-        trial(30, 300, seed=1).source, trial(30, 300, seed=2).target, sm.JunctionTree(budget=300_000)
-    )
+    m = sm.match(trial(30, 300, seed=1).source, trial(30, 300, seed=2).target, sm.JunctionTree(budget=300_000))
     assert m.proved is False and not m.found
     assert "not proved" in repr(m) and len(m.pairs) == 30
 
@@ -137,9 +127,7 @@ def test_a_relaxation_update_follows_its_formula(support):
     _, before, after = sm.Relaxation(0.7, support, iterations=2).steps(source, target)
     ours, theirs, expected = cdist(source, source), cdist(target, target), before.copy()
     for i, k in np.ndindex(before.shape):
-        votes = [
-            np.exp(-((ours[i, j] - theirs[k]) ** 2) / (2 * 0.7**2)) @ before[j] for j in range(5) if j != i
-        ]
+        votes = [np.exp(-((ours[i, j] - theirs[k]) ** 2) / (2 * 0.7**2)) @ before[j] for j in range(5) if j != i]
         expected[i, k] *= np.sum(votes) if support == "sum" else np.prod(votes)
     assert np.allclose(after, expected / expected.sum(axis=1, keepdims=True))
 

@@ -48,9 +48,7 @@ def junction_panel(hugin: Hugin, messages: list[Message]) -> Panel:
     hidden: Trace = {"visible": False}
     across = np.abs(places[:, 0]).max() + 0.5
     xaxis, yaxis = {"range": [-across, across]}, {"range": [-max(depths) - 0.25, 0.25]}
-    return Panel(
-        "Junction tree", traces, "discs: cliques; squares: separators", hidden | xaxis, hidden | yaxis
-    )
+    return Panel("Junction tree", traces, "discs: cliques; squares: separators", hidden | xaxis, hidden | yaxis)
 
 
 def _digits(clique: Clique) -> str:

@@ -44,9 +44,7 @@ def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work:
     while axis < (dimensions if size <= dimensions else 0):  # Gram-Schmidt on the edges, then on unit vectors
         edge = axis < size - 1
         for a in range(dimensions):
-            axes[axis, a] = (
-                (points[bases[row, axis + 1], a] - points[first, a]) / unit if edge else a == trial
-            )
+            axes[axis, a] = (points[bases[row, axis + 1], a] - points[first, a]) / unit if edge else a == trial
         trial += not edge
         for earlier in range(axis):
             along = 0.0

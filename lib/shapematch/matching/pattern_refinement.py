@@ -32,9 +32,7 @@ class Task(NamedTuple):
 
 
 @kernel
-def refine(
-    task: Task, order: Ints, active: int, pose: Floats, metric: Floats, images: Ints
-) -> tuple[float, float]:
+def refine(task: Task, order: Ints, active: int, pose: Floats, metric: Floats, images: Ints) -> tuple[float, float]:
     """Improve `pose` and write the `images` of the points, taking them in `order`, `active` of them at first.
 
     Returns the log of the match's false alarms and the variance of its residuals. Under an affine model
@@ -110,9 +108,7 @@ def _keep_best(
         error += costs[k, choice[k]]
         logs += np.log(field.spacing[options[k, choice[k]]])
         pairs = rank + 1
-        chance = log_chance(
-            len(field.spacing), field.sides, task.freedom, pairs, len(rows), error, logs / pairs, noise
-        )
+        chance = log_chance(len(field.spacing), field.sides, task.freedom, pairs, len(rows), error, logs / pairs, noise)
         if chance <= best or keys[k] < 0:
             best, kept = chance, pairs
     changed = False
@@ -165,9 +161,7 @@ def weigh(task: Task, images: Ints, offered: int, pose: Floats, metric: Floats) 
             error *= dimensions * mean
             penalty = (dimensions * (dimensions + 1) / 2 - 1) * np.log(np.sqrt(pairs) / (dimensions * mean))
         penalty += _squash(pose, scatter)
-    chance = log_chance(
-        len(field.spacing), field.sides, task.freedom, pairs, offered, error, logs / pairs, noise
-    )
+    chance = log_chance(len(field.spacing), field.sides, task.freedom, pairs, offered, error, logs / pairs, noise)
     return chance + penalty, max(noise**2 if noise else error / spare, floor)
 
 

@@ -25,12 +25,7 @@ def with_relief(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """The candidates of an affine search, best first, after the leading ones have been revised."""
     count, best = len(task.pattern), candidates[0]
     exact = best.images.min() >= 0 and best.variance * best.metric.trace() < (0.05 * task.field.typical) ** 2
-    if (
-        task.model != AFFINE
-        or exact
-        or not FEWEST <= count <= MOST
-        or count * len(task.field.spacing) > 10**6
-    ):
+    if task.model != AFFINE or exact or not FEWEST <= count <= MOST or count * len(task.field.spacing) > 10**6:
         return candidates
     revised = min(REVISED, 1000 // count) if best.log_chance > 3 * LOG_FOUND else 3
     met = {c.images.tobytes(): c for c in candidates}

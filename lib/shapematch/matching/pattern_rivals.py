@@ -25,8 +25,11 @@ def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     rivals, favoured = [], None
     for other in candidates:
         gap = other.log_chance - best.log_chance if other is not best else 0.0
+        # Which of two overlaps of lattices is the larger says nothing about which one is true.
+        if best.pairs < 0.97 * len(best.images) and other.repeats(best) and other.pairs > 0.8 * best.pairs:
+            other = other._replace(log_chance=best.log_chance + (gap := min(gap, 1.0)))
         if not gap <= max(NEGLIGIBLE, 2.5 * scatter):
-            break
+            continue
         if twin := other is not best and best.log_chance < LOG_FOUND and _twins(task, best, other):
             other = other._replace(log_chance=best.log_chance + gap / scatter)
         if twin or gap <= NEGLIGIBLE:

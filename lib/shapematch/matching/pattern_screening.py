@@ -68,9 +68,7 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
                 move(axes, probes, probe, spot, 0)
                 if test.parallax:
                     work += 2 * len(spacing)
-                    direction = _vote(
-                        tree.points, spot, field.typical, used, size + probe, test.missing, votes
-                    )
+                    direction = _vote(tree.points, spot, field.typical, used, size + probe, test.missing, votes)
                     ratio = votes[0, direction]
                 else:
                     cell = cell_of(cell_side, mask, spot[0, 0], spot[0, 1])
@@ -105,9 +103,7 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
 
 
 @kernel
-def _vote(
-    points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats
-) -> int:
+def _vote(points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats) -> int:
     """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading one.
 
     In two affine views of a solid, the map that fits three points misses every other one along the
@@ -134,7 +130,5 @@ def _vote(
             )
             votes[1, direction] = min(votes[1, direction], along**2 * ALONG**-2 + across**2 * ACROSS**-2)
     for direction in range(DIRECTIONS):  # Student's t with two degrees of freedom
-        votes[0, direction] *= missing + (1 - missing) / (
-            np.pi * ALONG * ACROSS * (1 + votes[1, direction]) ** 2
-        )
+        votes[0, direction] *= missing + (1 - missing) / (np.pi * ALONG * ACROSS * (1 + votes[1, direction]) ** 2)
     return int(votes[0].argmax())

@@ -35,9 +35,7 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     names_rows = isinstance(method, JunctionTree) and (method.base is not None or method.tree is not None)
     swapped = len(source) > len(target) and not names_rows
     pattern, points = (target.points, source.points) if swapped else (source.points, target.points)
-    pin, forbid = (
-        [(j, i) for i, j in pairs] if swapped else pairs for pairs in (settings.pin, settings.forbid)
-    )
+    pin, forbid = ([(j, i) for i, j in pairs] if swapped else pairs for pairs in (settings.pin, settings.forbid))
     task = _task(pattern, points, settings, swapped, pin, forbid)
 
     if method is None:
@@ -66,7 +64,6 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
         reached = target.points[pairs[:, 1]]
         residuals = transform(source.points[pairs[:, 0]]) - reached
         size = len(pairs) and (spread(reached) or spread(target.points))
-        fitting = int(np.count_nonzero(best.images >= 0))
         return Match(
             source=source,
             target=target,
@@ -78,7 +75,7 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
             method="pose search" if method is None else type(method).__name__,
             settings=settings,
             found=bool(best.log_chance < LOG_FOUND),
-            reason=explain(best.log_chance, fitting, source, target, settings, stopped=proved is False),
+            reason=explain(best.log_chance, best.pairs, source, target, settings, stopped=proved is False),
             proved=proved,
         )
 
@@ -93,19 +90,13 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     return replace(match, alternatives=tuple(alternatives))
 
 
-def _task(
-    pattern: Floats, points: Floats, settings: Settings, swapped: bool, pin: PairList, forbid: PairList
-) -> Task:
+def _task(pattern: Floats, points: Floats, settings: Settings, swapped: bool, pin: PairList, forbid: PairList) -> Task:
     d, model = pattern.shape[1], _MODELS[settings.model]
     rank = len(spread_base(pattern, d + 1)) - 1
     if rank == 0 or len(spread_base(points, 2)) < 2:
         side = "source" if (rank == 0) != swapped else "target"
-        raise ValueError(
-            f"All points of the {side} coincide, so it has no shape: give two or more distinct points."
-        )
-    parameters = (
-        d * (rank + 1) if model == AFFINE else d + rank * (2 * d - rank - 1) // 2 + (model == SIMILARITY)
-    )
+        raise ValueError(f"All points of the {side} coincide, so it has no shape: give two or more distinct points.")
+    parameters = d * (rank + 1) if model == AFFINE else d + rank * (2 * d - rank - 1) // 2 + (model == SIMILARITY)
     freedom = Freedom(parameters, spread(pattern) if model == RIGID else 0.0, settings.partial)
     field = survey(points)
     rules = Restrictions.of(len(pattern), field.tree.rows, pin, forbid)
@@ -140,8 +131,7 @@ def _distinct(candidates: list[Candidate]) -> list[Candidate]:
     """The answer, and those found rivals that lay the pattern somewhere else."""
     kept = candidates[:1]
     for other in candidates[1:]:
-        agreements = (np.mean((other.images == c.images)[other.images >= 0]) for c in kept)
-        if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND and max(agreements) < 0.5:
+        if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND and all(map(other.contradicts, kept)):
             kept.append(other)
     return kept
 

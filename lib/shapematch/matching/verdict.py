@@ -94,8 +94,7 @@ def explain(
         )
     wider = {"rigid": 'model="similarity" if the scales differ', "similarity": 'model="affine"'}
     ideas = {
-        "passing sm.Contour(xy), since the rows look like ordered outlines": _ordered(source)
-        and _ordered(target),
+        "passing sm.Contour(xy), since the rows look like ordered outlines": _ordered(source) and _ordered(target),
         "method=None": settings.method is not None,
         "reflection=True": not settings.reflection,
         "partial=True if either side has points that the other lacks": not settings.partial,

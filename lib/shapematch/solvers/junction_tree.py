@@ -82,16 +82,12 @@ class JunctionTree:
     ) -> Labelling:
         """`solve`, for checked input and a target that is indexed already."""
         if self.tree is not None:
-            return _by_hugin(
-                pattern, index.points[np.argsort(index.rows)], self.tree, reflection, pin, forbid
-            )
+            return _by_hugin(pattern, index.points[np.argsort(index.rows)], self.tree, reflection, pin, forbid)
         for i, banned in Counter(i for i, _ in set(forbid)).items() if forbid else ():
             if banned == len(index.rows):
                 raise ValueError(f"Every pair of point {i} is forbidden: allow it at least one partner.")
         rules = Restrictions.of(len(pattern), index.rows, pin, forbid)
-        return _branch_and_bound(
-            pattern, index, self.base_for(pattern), rules, reflection, Budget(self.budget)
-        )
+        return _branch_and_bound(pattern, index, self.base_for(pattern), rules, reflection, Budget(self.budget))
 
     def base_for(self, pattern: Floats) -> Ints:
         """The rows of the common base."""
@@ -102,9 +98,7 @@ class JunctionTree:
                 base = np.append(base, np.setdiff1d(np.arange(len(pattern)), base))[:size]
             return base
         if not len(set(self.base)) == len(self.base) == size or max(self.base) >= len(pattern):
-            raise ValueError(
-                f"base must be {size} different rows from 0 to {len(pattern) - 1}, not {self.base}."
-            )
+            raise ValueError(f"base must be {size} different rows from 0 to {len(pattern) - 1}, not {self.base}.")
         return np.array(self.base)
 
 
@@ -112,18 +106,14 @@ def _by_hugin(
     pattern: Floats, points: Floats, tree: KTree, reflection: bool, pin: PairList, forbid: PairList
 ) -> Labelling:
     if tree.k != min(pattern.shape[1] + 1, len(pattern)):
-        raise ValueError(
-            f"Points in {pattern.shape[1]}D need a {pattern.shape[1] + 1}-tree, not a {tree.k}-tree."
-        )
+        raise ValueError(f"Points in {pattern.shape[1]}D need a {pattern.shape[1] + 1}-tree, not a {tree.k}-tree.")
     hugin = Hugin(pattern, points, tree)
     for vertex, row in enumerate(log_prior(len(pattern), len(points), pin, forbid)):
         hugin.observe((vertex,), row)
     states = np.indices((len(points),) * tree.k).reshape(tree.k, -1).T.copy()
     mirrored = orientation(points, states) * orientation(pattern, np.array([tree.first])) < 0
     # Where mirrors are allowed, they still lose ties.
-    hugin.observe(
-        tree.first, np.where(mirrored, -1e-12 if reflection else -np.inf, 0).reshape((len(points),) * tree.k)
-    )
+    hugin.observe(tree.first, np.where(mirrored, -1e-12 if reflection else -np.inf, 0).reshape((len(points),) * tree.k))
     images = hugin.decode()
     if hugin.potentials[0].max() == -np.inf:
         raise ValueError(_IMPOSSIBLE)
@@ -148,7 +138,7 @@ def _branch_and_bound(
     step = (width / size ** (1 / dimensions) / 32) ** 2
     maps, costs = np.empty((RIVALS + 1, count), np.int64), np.full(RIVALS + 1, np.inf)
     # Small problems skip the tight bounds, which would cost more to set up than they save.
-    bound = step * min(max(5e5 / size**dimensions, 1 / 16), 200)
+    bound = step * min(max(5e5 / size**dimensions, 1 / 4), 200)
     anchor, batch = rules.pinned[base[0]], max(1, 2**14 // count)
     latest = None
 

@@ -19,9 +19,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def inline_kernel(function: _Function) -> _Function:
     """A kernel that is copied into its callers, because passing its arrays would cost more than its work."""
-    return cast(
-        _Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
-    )
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
 
 
 class KDTree(NamedTuple):

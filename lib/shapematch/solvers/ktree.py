@@ -36,9 +36,7 @@ class KTree:
             if vertex in vertices:
                 raise ValueError(f"Vertex {vertex} is in the tree already: each step adds a new one.")
             if len(base) != self.k or frozenset(base) not in bases:
-                raise ValueError(
-                    f"{base} is no base for vertex {vertex}: pick {self.k} mutually joined vertices."
-                )
+                raise ValueError(f"{base} is no base for vertex {vertex}: pick {self.k} mutually joined vertices.")
             vertices.add(vertex)
             bases.update(map(frozenset, combinations((*base, vertex), self.k)))
 
@@ -75,9 +73,7 @@ class KTree:
                 if len(neighbours[other]) == k:
                     leaves.append(other)
         if len(neighbours) != k or any(around != neighbours.keys() - {v} for v, around in neighbours.items()):
-            raise ValueError(
-                f"These edges are no {k}-tree: peeling vertices of degree {k} leaves no {k}-clique."
-            )
+            raise ValueError(f"These edges are no {k}-tree: peeling vertices of degree {k} leaves no {k}-clique.")
         return cls(tuple(sorted(neighbours)), tuple(reversed(steps)))
 
     def grow(self, vertex: int, base: Sequence[int]) -> "KTree":
@@ -106,9 +102,7 @@ class KTree:
     def check_covers(self, count: int) -> None:
         """Raise unless the vertices are the rows of a set of `count` points."""
         if sorted(self.vertices) != list(range(count)):
-            raise ValueError(
-                f"The tree's vertices must be the rows 0 to {count - 1} of the points, each once."
-            )
+            raise ValueError(f"The tree's vertices must be the rows 0 to {count - 1} of the points, each once.")
 
     def folded(self, points: ArrayLike, dropped: int) -> Floats:
         """A second embedding of the tree without the edge from its last vertex to `dropped`.
@@ -163,9 +157,7 @@ class KTree:
         for (vertex, base), radii in zip(self.steps, given[inside:].reshape(-1, k), strict=True):
             centres = points[list(base)]
             if len(spread_base(centres, k)) < k:
-                raise ValueError(
-                    f"The base {base} is flat, so vertex {vertex} could lie on either side of it."
-                )
+                raise ValueError(f"The base {base} is flat, so vertex {vertex} could lie on either side of it.")
             # Subtracting the first sphere's equation from the others leaves a linear system.
             edges = centres[1:] - centres[0]
             sides = (np.sum(edges**2, axis=1) + radii[0] ** 2 - radii[1:] ** 2) / 2

@@ -45,9 +45,7 @@ class Relaxation:
 
     def __post_init__(self) -> None:
         check_count("iterations", self.iterations, 1, 100_000)
-        if self.sigma not in (None, "paper") and not (
-            isinstance(self.sigma, Real) and 0 < self.sigma < np.inf
-        ):
+        if self.sigma not in (None, "paper") and not (isinstance(self.sigma, Real) and 0 < self.sigma < np.inf):
             raise ValueError(f'sigma must be a positive length, "paper" or None, not {self.sigma!r}.')
         if self.support not in ("sum", "product"):
             raise ValueError(f'support must be "sum" or "product", not {self.support!r}.')
@@ -70,9 +68,7 @@ class Relaxation:
         for _ in range(self.iterations):
             votes = (agreement @ p[:, :, None]).reshape(count, count, size) + 1e-100  # voter, point, label
             votes[np.arange(count), np.arange(count)] = self.support == "product"
-            log_support = (
-                np.log(votes).sum(axis=0) if self.support == "product" else np.log(votes.sum(axis=0))
-            )
+            log_support = np.log(votes).sum(axis=0) if self.support == "product" else np.log(votes.sum(axis=0))
             log_support[p == 0] = -np.inf
             previous, p = p, p * np.exp(log_support - log_support.max(axis=1, keepdims=True))
             p /= p.sum(axis=1, keepdims=True)
@@ -81,9 +77,7 @@ class Relaxation:
             if np.abs(p - previous).max() < 1e-5:
                 return
 
-    def solve(
-        self, source: ArrayLike, target: ArrayLike, *, pin: PairList = (), forbid: PairList = ()
-    ) -> Labelling:
+    def solve(self, source: ArrayLike, target: ArrayLike, *, pin: PairList = (), forbid: PairList = ()) -> Labelling:
         """The most probable label of each point at the end."""
         images = deque(self.steps(source, target, pin=pin, forbid=forbid), maxlen=1)[0].argmax(axis=1)
         errors = distance_matrix(as_coordinates(source)) - distance_matrix(as_coordinates(target)[images])

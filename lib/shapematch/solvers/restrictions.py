@@ -52,8 +52,6 @@ def check_pairs(count: int, size: int, pin: PairList, forbid: PairList) -> None:
     """Raise unless all pairs name existing rows, and no point is pinned twice."""
     for i, j in (*pin, *forbid):
         if not (0 <= i < count and 0 <= j < size):
-            raise ValueError(
-                f"The pair {(i, j)} does not exist: the source has {count} rows, the target {size}."
-            )
+            raise ValueError(f"The pair {(i, j)} does not exist: the source has {count} rows, the target {size}.")
     if len({i for i, _ in pin}) < len(pin) or len({j for _, j in pin}) < len(pin):
         raise ValueError("A point is pinned to two partners: keep one pin for each point.")

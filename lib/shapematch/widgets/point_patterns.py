@@ -37,7 +37,7 @@ class TreeAgainstRelaxation(View):
             T=slider("T", 10, 4, 15, hint="Points in the source"),
             S=slider("S", 30, 15, 50, hint="Points in the target"),
             jitter=slider("Jitter", 2, 0, 15, hint="Standard deviation, in a field 256 wide"),
-            sigma=choice("Relaxation", {"the paper's σ": "paper", "tuned σ": None}),
+            sigma=choice("Relaxation", {"the paper's σ": "paper", "tuned σ": "tuned"}),
             updates=ladder("Updates", 200, (1, 2, 5, 10, 20, 50, 100, 200), hint="Of relaxation, at most"),
             seed=seed_slider(),
         )
@@ -47,7 +47,7 @@ class TreeAgainstRelaxation(View):
         case, rows = trial(v.T, v.S, v.jitter, v.seed), np.arange(v.T)
         source, target, solver = Points(case.source), Points(case.target), JunctionTree()
         solved, base = solver.solve(source, target), solver.base_for(case.source)
-        relaxed = deque(Relaxation(v.sigma, iterations=v.updates).steps(source, target), maxlen=1)[0]
+        relaxed = deque(self._relaxation().steps(source, target), maxlen=1)[0]
 
         to_base = np.linalg.norm(case.source[:, None] - case.source[base], axis=2)
         to_images = np.linalg.norm(case.target[:, None] - case.target[solved.images[base]], axis=2)
@@ -57,9 +57,7 @@ class TreeAgainstRelaxation(View):
         tree = KTree.common_base(v.T, base.tolist())
         true_cost = np.sum((tree.lengths(source) - tree.lengths(case.target[case.truth])) ** 2)
         same = np.array_equal(solved.images, case.truth)
-        moral = (
-            "here the optimal map is the right one" if same else "the noise has made a wrong map fit better"
-        )
+        moral = "here the optimal map is the right one" if same else "the noise has made a wrong map fit better"
         self.note = f"The optimum costs {solved.cost:,.0f} and the true map {true_cost:,.0f}: {moral}."
 
         lines = []
@@ -78,8 +76,11 @@ class TreeAgainstRelaxation(View):
             "from shapematch.experiments.point_sets import trial\n\n"
             f"case = trial(T={v.T}, S={v.S}, jitter={v.jitter}, seed={v.seed})\n"
             "sm.match(case.source, case.target, sm.JunctionTree())\n"
-            f"sm.match(case.source, case.target, sm.Relaxation({v.sigma!r}, iterations={v.updates}))"
+            f"sm.match(case.source, case.target, sm.{self._relaxation()})"
         )
+
+    def _relaxation(self) -> Relaxation:
+        return Relaxation("paper" if self.values.sigma == "paper" else None, iterations=self.values.updates)
 
 
 class Figure4(LongView):
@@ -109,9 +110,7 @@ class Figure4(LongView):
                 ("(b) T = 10, S = 20", "jitter", [0.5, 10.5]),
             )
         ):
-            traces = measured_curves(
-                [point for at, point in self.results if at == panel], METHODS, panel == 0
-            )
+            traces = measured_curves([point for at, point in self.results if at == panel], METHODS, panel == 0)
             ranges: Trace = {"xaxis": {"range": span}, "yaxis": {"range": [0, 1.03]}}
             panels.append(chart_panel(title, traces, state, x=x, y="share right", **ranges))
         return compose(panels, height=340)
@@ -134,7 +133,7 @@ class StarFinder(View):
     def __init__(self) -> None:
         self.sky = trial(S=200, jitter=0).target
         nearest = np.argsort(np.linalg.norm(self.sky - (170, 150), axis=1))
-        self.chosen: list[int] = sorted(nearest[:12].tolist())
+        self.chosen: list[int] = sorted(nearest[:60:5].tolist())
         clear = w.Button(description="Clear the pattern", layout={"margin": "2px 0 2px 92px"})
         clear.on_click(self._clear)
         super().__init__(
@@ -162,9 +161,8 @@ class StarFinder(View):
             right, headline = case.marks(m.pairs), verdict(m)
             real, spurious = case.source[case.truth >= 0], case.source[case.truth < 0]
             good, bad = sky[m.pairs[right, 1]], sky[m.pairs[~right, 1]]
-            self.note = (
-                f"{right.sum()} of your {len(self.chosen)} stars are paired rightly. "
-                + m.reason * bool(m.found)
+            self.note = f"{right.sum()} of your {len(self.chosen)} stars are paired rightly. " + m.reason * bool(
+                m.found
             )
         stars = [
             dots(sky[self.chosen], TARGET, 10),
@@ -174,9 +172,7 @@ class StarFinder(View):
         ]
         photo = [dots(real, SOURCE, 9), dots(spurious, MUTED, 9, symbol="diamond-open")]
         panels = [
-            shape_panel(
-                "The sky: click stars", stars, "orange: yours; rings: right pairs; squares: wrong", width=1.3
-            ),
+            shape_panel("The sky: click stars", stars, "orange: yours; rings: right pairs; squares: wrong", width=1.3),
             shape_panel("The photograph", photo, "turned and scaled; diamonds: spurious"),
         ]
         return compose(panels, height=430, headline=headline)

@@ -35,12 +35,12 @@ class GrowingTree(View):
     """
 
     def __init__(self) -> None:
-        edges = {"no edge": None, "the first new edge": 0, "the second new edge": 1, "the third new edge": 2}
+        edges = {"no edge": -1, "orange edge 1": 0, "orange edge 2": 1, "orange edge 3": 2}
         super().__init__(
             count=slider("Points", 7, 3, 12),
             common=choice("Bases", {"drawn at random": False, "one for all": True}),
             remove=choice("Remove", edges, hint="One of the three edges of the newest vertex"),
-            seed=seed_slider(),
+            seed=seed_slider(3),
         )
 
     def draw(self) -> Drawing:
@@ -52,7 +52,7 @@ class GrowingTree(View):
         known, ghost, hinge = np.zeros((v.count, v.count)), points[:0], newest[:0, 0]
         rebuilt = tree.distances(tree.lengths(points))
         self.note = f"The {len(edges)} edges fix all {v.count * (v.count - 1) // 2} distances."
-        if v.remove is not None and v.count > 3:
+        if v.remove >= 0 and v.count > 3:
             dropped = int(newest[v.remove, 0])
             edges, newest = np.delete(edges, v.remove - 3, axis=0), np.delete(newest, v.remove, axis=0)
             second = tree.folded(points, dropped)
@@ -72,16 +72,14 @@ class GrowingTree(View):
         crosses = dots(lost, WRONG, 11, symbol="x")
         legend = "dark: an edge; pale: implied" + "; ✕: open" * len(ghost)
         cells = np.maximum(known, 0.25 * (1 - np.eye(v.count)))
-        matrix = matrix_panel(
-            "Distances", cells, None, legend, gamma=1, axes=("vertex", "vertex"), over=[crosses]
-        )
+        matrix = matrix_panel("Distances", cells, None, legend, gamma=1, axes=("vertex", "vertex"), over=[crosses])
         return compose([shape_panel("The framework", traces, caption, width=1.4), matrix], height=360)
 
     def code(self) -> str:
         v = self.values
         tree = f"common_base({v.count}, (0, 1, 2))" if v.common else f"random({v.count}, seed={v.seed})"
         last = "tree.distances(tree.lengths(points))"
-        if v.remove is not None and v.count > 3:
+        if v.remove >= 0 and v.count > 3:
             last = f"tree.folded(points, dropped=tree.steps[-1][1][{v.remove}])"
         return (
             "from shapematch.solvers.ktree import KTree\n"
@@ -99,8 +97,8 @@ class Messages(View):
 
     def __init__(self) -> None:
         super().__init__(
-            step=slider("Messages", 0, 0, 6),
-            jitter=slider("Jitter", 12, 0, 30, hint="Standard deviation, in a field 256 wide"),
+            step=slider("Messages", 1, 0, 6),
+            jitter=slider("Jitter", 6, 0, 30, hint="Standard deviation, in a field 256 wide"),
             seed=seed_slider(1),
         )
 
