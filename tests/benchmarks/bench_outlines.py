@@ -41,13 +41,13 @@ def accuracy():
     hands = np.loadtxt(data_folder() / "hands/hands.csv", delimiter=",").reshape(40, 2, 56).transpose(0, 2, 1)
     for name, method in METHODS.items():
         rng, errors, right, sure = np.random.default_rng(0), [], [], []
-        for first in range(20, 40):
-            for second in set(range(20, 40)) - {first}:
+        for first in range(40):
+            for second in range(first):
                 source = sm.Contour(hands[first])
                 target, moved = random_pose(sm.Contour(hands[second]), rng)
                 m = sm.match(source, target, method)
                 errors.append(np.linalg.norm(m.transfer(source.points) - moved, axis=1).mean() / target.length)
-        yield Figure(f"Hands 21-40: landmark error in % of the perimeter, {name}", f"{100 * np.mean(errors):.3f}")
+        yield Figure(f"Hands, all pairs: landmark error in % of the perimeter, {name}", f"{100 * np.mean(errors):.3f}")
 
         for seed, kind in enumerate(classes):
             source = shapes[f"{kind}-3"].resample(400)
@@ -64,17 +64,20 @@ def accuracy():
         )
 
 
+FIRST_MATCH = """
+import time
+start = time.perf_counter()
+import shapematch as sm
+sm.match(sm.datasets.shape("cat"), sm.datasets.shape("cat", 1), {})
+print(time.perf_counter() - start)
+"""
+
+
 def first_match():
-    program = "import shapematch as sm; sm.match(sm.datasets.shape('cat'), sm.datasets.shape('cat', 1), {})"
     for name, method in (("default", "None"), ("ParticleFilter", "sm.ParticleFilter()")):
         with tempfile.TemporaryDirectory() as cache:
-            timed = f"import time; start = time.perf_counter(); {program.format(method)}; print(time.perf_counter() - start)"
-            cold, warm = (
-                float(
-                    subprocess.check_output([sys.executable, "-c", timed], env=os.environ | {"NUMBA_CACHE_DIR": cache})
-                )
-                for _ in range(2)
-            )
+            command, variables = [sys.executable, "-c", FIRST_MATCH.format(method)], {"NUMBA_CACHE_DIR": cache}
+            cold, warm = (float(subprocess.check_output(command, env=os.environ | variables)) for _ in range(2))
         yield Figure(f"Import and first match, {name}: after installing; later", f"{duration(cold)}; {duration(warm)}")
 
 

@@ -25,10 +25,7 @@ class Curvature(Feature):
 
     def __call__(self, contour: Contour) -> Floats:
         edges = np.diff(complex_points(contour.path))
-        if contour.closed:
-            turns = np.angle(edges / np.roll(edges, 1))
-        else:
-            turns = np.pad(np.angle(edges[1:] / edges[:-1]), 1)
+        turns = np.angle(edges / np.roll(edges, 1)) if contour.closed else np.pad(np.angle(edges[1:] / edges[:-1]), 1)
         # Rounding decides the sign of a complete about-turn, so count it as the tip of a spike.
         turns = np.where(np.abs(turns) > np.pi - 1e-9, np.pi, sense(contour) * turns)
         return -neighbour_weights(contour, self.smoothing) @ turns

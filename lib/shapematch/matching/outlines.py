@@ -85,8 +85,8 @@ def _best_way(a: Contour, b: Contour, found: dict[Way, Ints], likeness: dict[Way
     if plain == best:
         return best
     ours, theirs = a.points[found[plain][:, 0]], b.points[found[plain][:, 1]]
-    misfit = (spread(procrustes(ours, theirs, mirrored=False)(ours) - theirs) / (spread(theirs) or 1)) ** 2
-    margin = 0.05 * costs[best] + min(3 * costs[best], 0.06 * np.exp(-((misfit / 0.025) ** 2))) + 1e-9
+    misfit = (spread(procrustes(ours, theirs, mirrored=False)(ours) - theirs) / spread(b.points)) ** 2
+    margin = 0.05 * costs[best] + min(3 * costs[best], 0.002 + 0.06 * np.exp(-((misfit / 0.02) ** 2))) + 1e-9
     return best if costs[best] + margin < costs[plain] else plain
 
 
