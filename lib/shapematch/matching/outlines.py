@@ -50,9 +50,12 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
 
     along_source, along_target = _fractions(pairs, n, m, a.closed, way.backwards)
     along_source, along_target = source.from_standard(along_source), target.from_standard(along_target)
-    if default and not (settings.pin or settings.forbid):
-        refined = refine(source, target, along_source, along_target, way.mirrored, lap=a.closed)
-        along_target = refined if a.closed else np.r_[along_target[0], refined[1:-1], along_target[-1]]
+    if not (settings.pin or settings.forbid):  # those are kept to the letter
+        if default:
+            refined = refine(source, target, along_source, along_target, way.mirrored, lap=a.closed)
+            along_target = refined if a.closed else np.r_[along_target[0], refined[1:-1], along_target[-1]]
+        else:  # whole-numbered partners make a staircase of a steady stretch
+            along_target[1:-1] = (along_target[:-2] + along_target[1:-1] + along_target[2:]) / 3
     if default and a.closed:
         distance = float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
     return Match(
