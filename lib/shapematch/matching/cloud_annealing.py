@@ -35,6 +35,12 @@ PATIENT = (
     Stage(100, 16, 36, (0.2, 0.06), (2, 0.5), 16),
     Stage(250, 24, 16, (0.08, 0.035), (0.5, 0.5), 4),
 )
+#: For poses that were fitted to pairs, and so lie close already.
+CLOSE = (
+    Stage(100, 8, 6, (0.16, 0.09), (60, 20), 32),
+    Stage(100, 16, 14, (0.1, 0.06), (10, 2), 12),
+    QUICK[-1],
+)
 LARGE = Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
 FINEST = 0.5  # the least blur, in gaps between points
 MARGIN = 0.3  # a warp drops out when it trails by this much log likelihood a point
@@ -43,6 +49,7 @@ PIN = 0.3  # and each pin is worth as much
 
 def anneal(problem: Problem, warps: Warps, stages: tuple[Stage, ...]) -> tuple[Warps, Floats]:
     """The best few warps, best first, with their scores."""
+    warps = warps.take(np.array(distinct(warps(*problem.at(slice(24))), 0.1, len(warps))))
     for stage in stages + (LARGE,) * (problem.capacity > 600):
         warps, scores = _run(problem, warps, stage)
         misses = warps(*problem.at(problem.pins[:, 0])) - problem.field.points[problem.pins[:, 1]]

@@ -7,9 +7,8 @@ import numpy as np
 from shapematch._numeric import Floats, Ints
 from shapematch.constraints.neighbourhood import Neighbourhood
 from shapematch.constraints.one_to_one import OneToOne
-from shapematch.features.cloud_context import CloudContext, diameter
+from shapematch.features.cloud_context import CloudContext, contexts, diameter
 from shapematch.features.local import compare
-from shapematch.geometry.points import Points
 from shapematch.matching.cloud_fit import Fit
 from shapematch.matching.cloud_problem import Problem
 from shapematch.matching.cloud_starts import grouping_poses, pinned_poses
@@ -17,9 +16,11 @@ from shapematch.matching.cloud_warps import Warps
 from shapematch.solvers.grouping import sample_counts
 from shapematch.solvers.particle_filter import ParticleFilter
 
-SCALES = (0.5, 0.72, 1.0)  # of the pattern in the field, once both have radius 1
-RADIUS, TOLERANCE = 0.3, 0.08
-GROUPINGS = 8  # the heaviest of each run
+#: The scale of the pattern in the field, once both have radius 1, and the radius of the shape contexts.
+RUNS = ((1.0, 0.2), (1.0, 0.32), (0.75, 0.25), (0.5, 0.25))
+#: The radius and the tolerance of the constraint. A rigid map keeps even long distances.
+BENT, RIGID = (0.5, 0.07), (5.0, 0.04)
+HEAVIEST, MOST = 3, 40  # groupings of a run that give several poses, and that give one
 
 
 def filtered_poses(problem: Problem, method: ParticleFilter, own_L: Floats | None) -> Warps:
@@ -29,24 +30,24 @@ def filtered_poses(problem: Problem, method: ParticleFilter, own_L: Floats | Non
     """
     settings = problem.settings
     pattern, field = problem.samples(min(sample_counts(method.samples)))
-    feature = CloudContext(radius=RADIUS, reflection=settings.reflection)
-    ours, width = feature(Points(pattern)), diameter(pattern)
+    extent, tolerance = RIGID if settings.model == "rigid" else BENT
     poses = []
-    for scale in np.unique(np.clip(SCALES, *problem.scales)):
+    for run, (guess, radius) in enumerate(RUNS):
+        scale = float(np.clip(guess, *problem.scales))
         if own_L is None:
-            theirs = replace(feature, radius=RADIUS * scale * width / diameter(field))(Points(field))
-            L = compare([feature], [ours], [theirs])[0]
+            reach = radius * diameter(pattern)
+            ours, theirs = contexts(pattern, pattern, reach)[0], contexts(field, field, scale * reach)[0]
+            L = compare([CloudContext(reflection=settings.reflection)], [ours], [theirs])[0]
         else:
             rows, columns = problem.pattern.rows[: len(pattern)], problem.field.rows[: len(field)]
             L = (own_L.T if problem.swapped else own_L)[np.ix_(rows, columns)]
-        constraint = Neighbourhood(pattern, field, scale=scale, tolerance=TOLERANCE)
+        constraint = Neighbourhood(pattern, field, radius=extent, tolerance=tolerance, scale=scale)
         complete: dict[float, Ints] = {}
-        for state in method.steps(L, constraint, settings.seed):
+        for state in method.steps(L, constraint, settings.seed + run):
             scores = state.particles.scores
-            complete |= {
-                scores[p]: state.particles[p] for p in np.flatnonzero(state.particles.complete).tolist()
-            }
-        poses += [grouping_poses(problem, complete[score]) for score in sorted(complete)[-GROUPINGS:]]
+            complete |= {scores[p]: state.particles[p] for p in np.flatnonzero(state.particles.complete).tolist()}
+        groupings = [complete[score] for score in sorted(complete, reverse=True)]
+        poses += [grouping_poses(problem, groupings[:HEAVIEST], 4), grouping_poses(problem, groupings[:MOST], 1)]
     return Warps.joined(poses + ([pinned_poses(problem)] if settings.pin else []))
 
 
@@ -56,9 +57,7 @@ def second_pass(fit: Fit, method: ParticleFilter) -> tuple[Ints, Floats]:
     L = np.zeros(chances.shape)
     L[chances.row, chances.col] = chances.data
     quick = replace(method, recede=False, particles=min(method.particles, 10))
-    pairs = quick.solve(
-        L, OneToOne(), problem.settings.seed, pin=problem.pins, forbid=problem.forbidden
-    ).pairs
+    pairs = quick.solve(L, OneToOne(), problem.settings.seed, pin=problem.pins, forbid=problem.forbidden).pairs
     pairs = pairs[(L[*pairs.T] > 0) | np.isin(pairs[:, 0], problem.pins[:, 0])]
     L = L[np.ix_(problem.pattern.places, problem.field.places)]
     return problem.given_pairs(pairs), L.T if problem.swapped else L

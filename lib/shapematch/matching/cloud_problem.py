@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from shapematch._numeric import Floats, Ints
+from shapematch._numeric import Bools, Floats, Ints
 from shapematch.constraints.base import as_pairs
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
@@ -17,6 +17,7 @@ from shapematch.matching.settings import Settings
 BENDS = 60
 SCALES = (0.15, 2.5)  # of the pattern in the field, once both have radius 1
 BLUR = 0.4  # of the field's density, against which a fit is judged
+STRAY = 3
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -26,17 +27,34 @@ def usual_gap(points: Floats) -> float:
     return float(np.median(gaps[gaps > 0])) if gaps.any() else 1 / len(points)
 
 
+def _near(points: Floats) -> Bools:
+    """All but the points that lie several times as far out as nine in ten do."""
+    inner = np.ones(len(points), bool)
+    for _ in range(3):
+        radii = np.linalg.norm(points - points[inner].mean(axis=0), axis=1)
+        rim = np.quantile(radii, 0.9) * (1 + 1e-9)
+        inner = radii <= rim
+    near = radii <= STRAY * rim
+    return np.asarray(near | (np.ptp(points[near], axis=0).max() == 0))
+
+
 class Cloud:
-    """Centred, of radius 1, and in an order that the geometry fixes and of which any start is a fair sample."""
+    """Centred, of radius 1, and in an order that the geometry fixes, of which any start is a fair sample.
+
+    Stray points far from the rest come last, and have no say in the centre or the radius.
+    """
 
     def __init__(self, given: Points) -> None:
-        self.centre, self.size = given.points.mean(axis=0), spread(given.points)
+        near = _near(given.points)
+        self.centre, self.size = given.points[near].mean(axis=0), spread(given.points[near])
         points = (given.points - self.centre) / self.size
         outwards = np.lexsort((*points.T.round(9), (points**2).sum(axis=1).round(9)))
+        scattered = outwards[np.argsort(np.arange(len(points)) * GOLDEN % 1)]
         #: The caller's row of each point, and the place here of each of the caller's rows.
-        self.rows = outwards[np.argsort(np.arange(len(points)) * GOLDEN % 1)]
+        self.rows = scattered[np.argsort(~near[scattered], kind="stable")]
         self.places = np.argsort(self.rows)
         self.points: Floats = points[self.rows]
+        self.core: Floats = self.points[: near.sum()]
 
     def __len__(self) -> int:
         return len(self.points)
@@ -82,9 +100,7 @@ class Problem:
         """The same share of both clouds: `count` points of the smaller, and at most eight times as many others."""
         count *= self.room
         share = min(count / self.capacity, 1)
-        pattern, field = (
-            c.points[: min(round(share * len(c)), 8 * count)] for c in (self.pattern, self.field)
-        )
+        pattern, field = (c.core[: min(round(share * len(c)), 8 * count)] for c in (self.pattern, self.field))
         return pattern, field
 
     @property
@@ -98,9 +114,7 @@ class Problem:
 
     def stated_noise(self, scale: float) -> float:
         """The caller's `noise`, which belongs to the target, as a length in the field."""
-        return (self.settings.noise or 0) * (
-            scale / self.pattern.size if self.swapped else 1 / self.field.size
-        )
+        return (self.settings.noise or 0) * (scale / self.pattern.size if self.swapped else 1 / self.field.size)
 
     @cached_property
     def pins(self) -> Ints:
@@ -122,7 +136,7 @@ class Problem:
     @property
     def single_cost(self) -> float:
         """What a fit loses in log probability for each point of the smaller cloud that it leaves single."""
-        return 0.0 if self.settings.partial else COST
+        return 0.0 if self.settings.partial else 1.0
 
     @cached_property
     def basis(self) -> Floats:
@@ -131,9 +145,7 @@ class Problem:
     @cached_property
     def neighbours(self) -> Ints:
         """The nearest few of each point of the pattern."""
-        return np.asarray(
-            KDTree(self.pattern.points).query(self.pattern.points, min(7, len(self.pattern)))[1]
-        )
+        return np.asarray(KDTree(self.pattern.points).query(self.pattern.points, min(7, len(self.pattern)))[1])
 
     @cached_property
     def tree(self) -> KDTree:
@@ -148,9 +160,7 @@ class Problem:
         """At each point of the field: the probability density of the field, blurred until its shape is lost."""
         points = self.field.points
         bells = np.exp(-0.5 * cdist(points, points[:200], "sqeuclidean") / BLUR**2)
-        return np.asarray(
-            (bells.mean(axis=1) + 1 / len(points)) / (2 * np.pi * BLUR**2) ** (points.shape[1] / 2)
-        )
+        return np.asarray((bells.mean(axis=1) + 1 / len(points)) / (2 * np.pi * BLUR**2) ** (points.shape[1] / 2))
 
     def self_evidence(self, weights: Floats) -> float:
         """How much better than the blur the field's own points predict each other: a weighted sum of logs."""
@@ -161,6 +171,3 @@ class Problem:
             sharp = np.exp(-0.5 * squares / width**2).sum(axis=1) / (2 * np.pi * width**2) ** (dimensions / 2)
             sums.append(weights @ np.log(0.95 * sharp / (m * self.density) + 0.05))
         return max(*sums, 0.0)
-
-
-COST = 1.0

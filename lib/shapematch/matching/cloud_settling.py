@@ -17,6 +17,7 @@ FIRST_NOISE, LEAST_NOISE = 0.04, 1e-4
 STIFFNESS = (0.3, 30)  # how far the data may revise the expected size of the bends
 PIN_ODDS = 1e4
 ROUNDS, STEPS = 16, 5
+GAIN = 0.01  # the least rise in evidence a point that is worth another round
 SUPPORT = 0.7  # the share of its neighbours that must be paired for a pair to last into the next round
 
 
@@ -32,9 +33,6 @@ def settle(problem: Problem, warp: Warps, pairs: Ints | None = None) -> Fit:
         if gain < GAIN * problem.capacity:
             break
     return best
-
-
-GAIN = 0.01
 
 
 class _State:
@@ -98,9 +96,7 @@ class _State:
         self.expected = moved - (leverage / (1 - leverage))[:, None] * (goals - moved)
         spare = dimensions * max(weights.sum() - leverage.sum(), 1)
         self.noise = max(float(np.sqrt(error / spare)), self.least_noise)
-        self.stiffness = min(
-            max(dimensions * leverage.sum() / (2 * energy + 1e-9), STIFFNESS[0]), STIFFNESS[1]
-        )
+        self.stiffness = min(max(dimensions * leverage.sum() / (2 * energy + 1e-9), STIFFNESS[0]), STIFFNESS[1])
         return moved, log_likelihood
 
 

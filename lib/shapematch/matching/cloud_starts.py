@@ -13,12 +13,12 @@ SCALES = (0.35, 0.5, 0.7, 1.0, 1.35)
 REACHES = (0.7, 1.4)
 SEEDS = 20  # for each scale and reach
 CENTRES = 48
-PATCHES = 4
+PATCH = 0.4  # the reach of a local fit
 
 
 def whole_poses(problem: Problem, stretched: bool = False) -> Warps:
     """Centre on centre, in every turn about the principal axes. `stretched` makes the covariances agree too."""
-    clouds = problem.pattern.points, problem.field.points
+    clouds = problem.pattern.core, problem.field.core
     ours, theirs = local_frames(
         np.array([(points**2).sum(axis=1) @ points for points in clouds]),
         np.array([points.T @ points for points in clouds]),
@@ -29,14 +29,10 @@ def whole_poses(problem: Problem, stretched: bool = False) -> Warps:
         over = np.diag([1, -1, *[1] * (dimensions - 3), -1])
         maps = np.concatenate([maps, maps @ over])
     if stretched:
-        widths = [
-            (points @ axes).std(axis=0) + 0.05 for points, axes in zip(clouds, (ours, theirs), strict=True)
-        ]
+        widths = [(points @ axes).std(axis=0) + 0.05 for points, axes in zip(clouds, (ours, theirs), strict=True)]
         ours, theirs = ours / widths[0], theirs * widths[1]
     rotations = ours @ maps @ theirs.T
-    linear = np.concatenate(
-        [scale * rotations for scale in np.unique(np.clip(WHOLE_SCALES, *problem.scales))]
-    )
+    linear = np.concatenate([scale * rotations for scale in np.unique(np.clip(WHOLE_SCALES, *problem.scales))])
     return Warps.similarities(linear, *np.zeros((2, len(linear), dimensions)))
 
 
@@ -52,30 +48,36 @@ def seeded_poses(problem: Problem) -> Warps:
         turned = np.stack(list(turns(ours.astype(np.float32), reflection)), axis=1)
         for scale in np.unique(np.clip(SCALES, *problem.scales)):
             theirs, their_frames = contexts(sites, field, reach * scale)
-            likeness = (turned.reshape(-1, ours.shape[1]) @ theirs.T.astype(np.float32)).reshape(
-                len(ours), -1
-            )
+            likeness = (turned.reshape(-1, ours.shape[1]) @ theirs.T.astype(np.float32)).reshape(len(ours), -1)
             turn, j = np.divmod(likeness.argmax(axis=1), len(sites))
             linear = scale * our_frames @ (their_frames[j] @ maps[turn]).transpose(0, 2, 1)
             found = Warps.similarities(linear, centres, sites[j])
             order = np.argsort(-likeness.max(axis=1), kind="stable")
-            poses.append(
-                found.take(order[distinct(found.take(order)(centres[:12], centres[:12]), 0.3 * scale, SEEDS)])
-            )
+            poses.append(found.take(order[distinct(found.take(order)(centres[:12], centres[:12]), 0.3 * scale, SEEDS)]))
     return Warps.joined(poses)
 
 
-def grouping_poses(problem: Problem, pairs: Ints) -> Warps:
-    """The similarities that fit a grouping as a whole and around a few of its pairs, in either hand."""
-    pairs = pairs[np.lexsort(pairs.T)]
-    ours, theirs = problem.pattern.points[pairs[:, 0]], problem.field.points[pairs[:, 1]]
-    squares = cdist(ours[farthest_rows(ours, PATCHES)], ours, "sqeuclidean")
-    weights = np.vstack([np.exp(-0.5 * squares / 0.35**2) + 1e-6, np.ones(len(pairs))])
-    dimensions = ours.shape[1]
-    hands = turn_matrices(dimensions, problem.settings.reflection)[::SECTORS]
-    linear, weights = np.repeat(hands, len(weights), axis=0), np.tile(weights, (len(hands), 1))
-    unposed = Warps.similarities(linear, *np.zeros((2, len(linear), dimensions)))
-    return unposed.posed(ours, theirs[None], weights, problem.scales)
+def grouping_poses(problem: Problem, groupings: list[Ints], patches: int) -> Warps:
+    """The similarities that fit each grouping around its first pair, and around a few others far from it."""
+    rows = np.unique(np.concatenate(groupings)[:, 0])
+    points = problem.pattern.points[rows]
+    weights, goals = [], []
+    for pairs in groupings:
+        places, ours = np.searchsorted(rows, pairs[:, 0]), problem.pattern.points[pairs[:, 0]]
+        squares = cdist(ours[farthest_rows(ours, patches)], ours, "sqeuclidean")
+        weights.append(np.zeros((len(squares), len(rows))))
+        goals.append(np.zeros((len(squares), *points.shape)))
+        weights[-1][:, places] = np.exp(-0.5 * squares / PATCH**2) + 1e-3
+        goals[-1][:, places] = problem.field.points[pairs[:, 1]]
+    all_weights, all_goals = np.concatenate(weights), np.concatenate(goals)
+    poses, errors = [], []
+    for hand in turn_matrices(points.shape[1], problem.settings.reflection)[::SECTORS]:
+        unposed = Warps.similarities(np.tile(hand, (len(all_goals), 1, 1)), all_goals[:, 0], all_goals[:, 0])
+        poses.append(unposed.posed(points, all_goals, all_weights, problem.scales))
+        misses = poses[-1](*problem.at(rows)) - all_goals
+        errors.append(np.einsum("hi,hid,hid->h", all_weights, misses, misses))
+    # A straight stroke fits about as well in either hand, and then both are kept.
+    return Warps.joined(poses).take(np.flatnonzero(errors <= 1.5 * np.min(errors, axis=0) + 1e-9))
 
 
 def pinned_poses(problem: Problem) -> Warps:
@@ -83,12 +85,13 @@ def pinned_poses(problem: Problem) -> Warps:
     linear = whole_poses(problem).linear
     i, j = np.tile(problem.pins[0], (len(linear), 1)).T
     turned = Warps.similarities(linear, problem.pattern.points[i], problem.field.points[j])
-    return Warps.joined([turned, grouping_poses(problem, problem.pins)])
+    return Warps.joined([turned, grouping_poses(problem, [problem.pins], 1)])
 
 
 def likeliest_pose(problem: Problem, pairs: Ints) -> Warps:
     """The pose that brings most of these pairs together, whatever the others do."""
-    poses = grouping_poses(problem, pairs)
+    pairs = pairs[np.lexsort(pairs.T)]
+    poses = grouping_poses(problem, [pairs], 16)
     goals = problem.field.points[pairs[:, 1]]
     for width in np.geomspace(0.6, 0.1, 6):
         squares = ((poses(*problem.at(pairs[:, 0])) - goals) ** 2).sum(axis=2)

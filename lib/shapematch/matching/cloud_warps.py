@@ -91,11 +91,7 @@ class Warps:
         left[:, :, -1] *= flips[:, None]
         strengths[:, -1] *= flips
         variances = shares[:, 0] @ (points**2).sum(axis=1) - (centres**2).sum(axis=(1, 2))
-        linear = (
-            np.clip(strengths.sum(axis=1) / np.maximum(variances, 1e-12), *scales)[:, None, None]
-            * left
-            @ right
-        )
+        linear = np.clip(strengths.sum(axis=1) / np.maximum(variances, 1e-12), *scales)[:, None, None] * left @ right
         return replace(self, linear=linear, shift=goal_centres - centres @ linear)
 
     def bent(

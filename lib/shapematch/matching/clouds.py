@@ -8,7 +8,7 @@ from shapematch.features.local import local_matrix
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline, Transform, fit
-from shapematch.matching.cloud_annealing import QUICK
+from shapematch.matching.cloud_annealing import CLOSE
 from shapematch.matching.cloud_filtering import filtered_poses, second_pass
 from shapematch.matching.cloud_fit import PAIRED, Fit, confidence
 from shapematch.matching.cloud_problem import Problem
@@ -35,13 +35,9 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
     L: Floats | None = None
     if settings.constraint is not None or isinstance(method, Hungarian):
         solver = method if isinstance(method, Hungarian | ParticleFilter) else ParticleFilter(particles=10)
-        features = (
-            CloudContext(reflection=settings.reflection) if solver.features is None else solver.features
-        )
+        features = CloudContext(reflection=settings.reflection) if solver.features is None else solver.features
         L, name = local_matrix(source, target, features), type(solver).__name__
-        pairs = solver.solve(
-            L, settings.constraint, settings.seed, pin=settings.pin, forbid=settings.forbid
-        ).pairs
+        pairs = solver.solve(L, settings.constraint, settings.seed, pin=settings.pin, forbid=settings.forbid).pairs
         if not len(pairs):
             raise ValueError("No pair is allowed: loosen the constraint, or forbid fewer pairs.")
         own = problem.own_pairs(pairs)
@@ -52,7 +48,7 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
     elif isinstance(method, ParticleFilter):
         check_cells(len(source), len(target))
         L = None if method.features is None else local_matrix(source, target, method.features)
-        fits, name = refine(problem, filtered_poses(problem, method, L), QUICK), "ParticleFilter"
+        fits, name = refine(problem, filtered_poses(problem, method, L), CLOSE), "ParticleFilter"
         pairs, L = second_pass(fits[0], method)
     else:
         fits, name = search(problem), "warp search"
@@ -92,7 +88,7 @@ def _check(source: Points, target: Points, settings: Settings) -> None:
 def _transform(best: Fit) -> Transform:
     """Fitted to where the warp puts the points, so that it follows neither noise nor wrong pairs."""
     problem = best.problem
-    knots = farthest_rows(problem.pattern.points, SPLINE_KNOTS)
+    knots = farthest_rows(problem.pattern.core, SPLINE_KNOTS)
     ends = problem.pattern.in_units(problem.pattern.points[knots]), problem.field.in_units(best.moved[knots])
     ours, theirs = ends[::-1] if problem.swapped else ends
     if problem.settings.model == "deformable":
