@@ -3,9 +3,10 @@
 import itertools
 import statistics
 
-import shapematch as sm
 from tests.benchmarks.harness import Figure, duration, seconds
 from tests.browser.lab import CHROMIUM, PLOT, control, drag, jupyter_lab
+
+import shapematch as sm
 
 WORKBENCH = "import shapematch as sm\nbench = sm.explore()\nbench"
 

@@ -32,7 +32,7 @@ class ConstraintBench(View):
     True
     """
 
-    SAMPLES = 40
+    SAMPLES = 50
 
     def __init__(self, yours: Rule | None = None, kind: str = "hand", pose: int = 2) -> None:
         self._constraints = {**_BUILT_IN, **({} if yours is None else {"yours": as_constraint(yours)})}
