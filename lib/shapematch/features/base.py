@@ -14,6 +14,12 @@ class Feature(ABC):
     """One number, or one row of numbers, for each vertex. Values that differ by `sigma_l` are fairly alike.
 
     Outlines are described as if traced anticlockwise, and open curves in the direction given.
+
+    >>> class Reach(Feature):
+    ...     def __call__(self, contour):
+    ...         return np.abs(complex_points(contour.points - contour.points.mean(axis=0))) / contour.length
+    >>> Reach(sigma_l=0.05)(Contour([(-3, 0), (0, -4), (3, 0), (0, 4)])).tolist()
+    [0.15, 0.2, 0.15, 0.2]
     """
 
     sigma_l: float

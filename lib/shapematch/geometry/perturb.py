@@ -9,6 +9,8 @@ from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline
 
+__all__ = ["bend", "mirror", "noise", "occlude", "rotate", "scale"]
+
 Shape = TypeVar("Shape", Contour, Points)
 Seed = int | np.random.Generator
 
