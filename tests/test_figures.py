@@ -64,10 +64,15 @@ def test_image_coordinates_are_shown_upright(fish):
     assert np.allclose(heights[:40], heights[40:]) and figure.layout.yaxis2.autorange == "reversed"
 
 
-def test_a_stretch_is_drawn_boldly(fish):
-    figure = match_figure(row_for_row(fish.part(0, 0.25), fish, target_stretch=(0.9, 0.25)))
+@pytest.mark.parametrize("stretch", [(0.1, 0.45), (0.8, 0.2)])
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_stretch_of_the_callers_contour_is_drawn_boldly(fish, stretch, direction):
+    given = sm.Contour(fish.points[::direction])
+    resampled, positions = given.standard(100), given.standard_positions(100)
+    figure = match_figure(row_for_row(resampled, resampled, target_stretch=stretch, target_positions=positions))
     (bold,) = (trace for trace in figure.data if trace.xaxis == "x2" and trace.line.width == 4)
-    assert np.allclose(np.c_[bold.x, bold.y], fish.part(0.9, 0.25).points)
+    along = (given.locate(np.c_[bold.x, bold.y]) - stretch[0]) % 1
+    assert [along.min(), along.max()] == pytest.approx([0, (stretch[1] - stretch[0]) % 1], abs=0.011)
 
 
 def test_a_failed_match_says_why_and_users_text_stays_text():

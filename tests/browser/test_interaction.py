@@ -73,5 +73,4 @@ def test_the_demo_serves_a_working_workbench(lab, tmp_path):
         control(view, "Source").locator("select").select_option("key")
         view.locator(PLOT).get_by_text("key-3").wait_for()
         assert "key-0" in shown(view)
-        page.screenshot(path="/tmp/course/voila.png")
         page.close()

@@ -34,7 +34,7 @@ CASES = {
     "occluded": Case("Fig. 19", "camel", 1, ("camel-1", "camel-2"), "occlusion"),
     "ambiguous": Case("Fig. 20", "apple", 2, ("apple-1", "apple-6")),
     "noisy": Case("Fig. 21", "star", 1, ("device0-1", "device0-13"), "noise"),
-    "articulated": Case("Fig. 22", "person", 3, ("horse-1", "horse-4")),
+    "articulated": Case("Fig. 22", "person", 8, ("horse-1", "horse-4")),
     "finely sampled": Case("Figs. 28-30", "fork", 1, ("fork-19", "fork-20")),
 }
 #: Each kind of damage, and its amount at severity 1.
@@ -50,7 +50,7 @@ def hard_case(name: str, severity: float = 0.3, mpeg7: bool = False) -> tuple[Co
     """The source and target of one of `CASES`. `severity`, from 0 to 1, applies to built-in shapes only.
 
     >>> hard_case("articulated")
-    (Contour('person-0', 360 points, closed), Contour('person-3', 360 points, closed))
+    (Contour('person-0', 360 points, closed), Contour('person-8', 360 points, closed))
     """
     if name not in CASES:
         raise ValueError(f"There is no case {name!r}. Choose from {', '.join(map(repr, CASES))}.")

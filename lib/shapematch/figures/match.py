@@ -26,6 +26,7 @@ from shapematch.geometry.points import Points
 from shapematch.matching.result import Match
 
 Shape = TypeVar("Shape", bound=Contour | Points)
+Stretch = tuple[float, float] | None
 
 MOST_PAIRS = 300  # more lines than this hide the shapes
 
@@ -46,8 +47,9 @@ def match_drawing(match: Match, right: Bools | None = None) -> Drawing:
     pairs = pairs_panel(match.source, match.target, match.pairs, right, match=match)
     if match.L is None:
         return compose([pairs, overlay_panel(match, width=1.2)], height=350, headline=verdict(match))
-    matrix = matrix_panel("Local matrix L", match.L, match.pairs, "dark: alike; dots: the pairs", right=right)
-    return compose([pairs, [overlay_panel(match, width=0.8), matrix]], height=450, headline=verdict(match))
+    caption = "dark: alike; dots: the pairs"
+    matrix = matrix_panel("Local matrix L", match.L, match.pairs, caption, right=right, gamma=0.4)
+    return compose([pairs, [overlay_panel(match, width=0.86), matrix]], height=480, headline=verdict(match))
 
 
 def verdict(match: Match) -> str:
@@ -78,7 +80,7 @@ def pairs_panel(
     adds its stretches and confidence.
     """
     left, beside = side_by_side(source, target)
-    stretches = (match.source_stretch, match.target_stretch) if match else (None, None)
+    stretches = _stretches(match) if match else (None, None)
     wrong = np.zeros(len(pairs), dtype=bool) if right is None else ~np.asarray(right, dtype=bool)
     shown = thinned(len(pairs), MOST_PAIRS)
     i, j = pairs[shown].T
@@ -123,11 +125,11 @@ def overlay_panel(match: Match, title: str = "Overlay", width: float = 1.1) -> P
         on_top = line(moved, SOURCE, 2 if source.closed else 3, **fill)
     else:
         on_top = dots(moved, SOURCE, 1.8 * _dot_size(len(moved)), symbol="circle-open")
-    traces = [*shape_traces(target, TARGET, match.target_stretch), on_top]
+    traces = [*shape_traces(target, TARGET, _stretches(match)[1]), on_top]
     return shape_panel(title, traces, caption, y_down=match.target.y_down, width=width)
 
 
-def shape_traces(shape: Contour | Points, colour: str, stretch: tuple[float, float] | None = None) -> list[Trace]:
+def shape_traces(shape: Contour | Points, colour: str, stretch: Stretch = None) -> list[Trace]:
     """A shape of either kind. The `stretch` of a contour is drawn boldly."""
     if isinstance(shape, Points):
         # Rows are often sorted, and an even stride through a grid would draw stripes.
@@ -151,6 +153,25 @@ def side_by_side(source: Contour | Points, target: Contour | Points) -> tuple[Co
     """Where `pairs_panel` puts the two shapes."""
     left, right = upright(source), upright(target)
     return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min())
+
+
+def _stretches(match: Match) -> tuple[Stretch, Stretch]:
+    return (
+        _after_resampling(match.source_stretch, match.source, match.source_positions),
+        _after_resampling(match.target_stretch, match.target, match.target_positions),
+    )
+
+
+def _after_resampling(stretch: Stretch, shape: Contour | Points, given: Floats | None) -> Stretch:
+    """A match's stretch is on the caller's contour, which may start elsewhere and run the other way."""
+    if stretch is None or given is None or not isinstance(shape, Contour):
+        return None
+    start, stop = stretch
+    inside = (given >= start) & (given <= stop) if start <= stop else (given >= start) | (given <= stop)
+    if inside.all():
+        return None
+    first, last = (np.argmax(inside & ~np.roll(inside, step)) for step in (1, -1))
+    return float(shape.positions[first]), float(shape.positions[last])
 
 
 def _along(shape: Contour | Points) -> Floats:

@@ -35,7 +35,7 @@ def matrix_panel(
     traces = [heat_map(matrix, gamma)]
     if pairs is not None:
         right = np.ones(len(pairs), dtype=bool) if right is None else right
-        size = float(np.clip(190 / max(rows, columns), 3, 10))
+        size = float(np.clip(210 / max(rows, columns), 2.6, 10))
         for chosen, colour, symbol in ((pairs[right], TARGET, "circle"), (pairs[~right], WRONG, "x")):
             traces.append(dots(chosen[thinned(len(chosen)), ::-1], colour, size, symbol=symbol))
     frame: dict[str, Any] = {"constrain": "domain", "showgrid": False, "showline": True, "mirror": True}
