@@ -71,10 +71,12 @@ def accuracy():
 
     glyphs = [sm.datasets.character(name, 105, 500 + k) for k, name in enumerate(sm.datasets.CHARACTERS * 4)]
     spots = [surface("spot", 500, seed) for seed in range(5)]
-    damages = {"bent": {}, "one outlier a point": {"outliers": 1}, "30% occluded": {"hidden": 0.3}}
+    damages = {"bent": (0, 0), "one outlier a point": (0, 1), "30% occluded": (0.3, 0)}
     for name, clouds in (("Characters of 105 points", glyphs), ("Spot, 500 points in 3D", spots)):
-        for what, damage in damages.items():
-            rated += (results := run([bent_copy(c, 0.15, **damage, seed=k) for k, c in enumerate(clouds)]))
+        for what, (hidden, outliers) in damages.items():
+            rated += (
+                results := run([bent_copy(c, 0.15, hidden, k).damaged(0, outliers, k) for k, c in enumerate(clouds)])
+            )
             yield Figure(f"{name}, {what}: mean error", summary(results))
     results = run([bent_copy(surface("bunny", 2000, seed), 0.15, seed=seed) for seed in range(3)])
     yield Figure("Bunny, 2,000 points in 3D, bent: mean error", summary(results))

@@ -1,6 +1,6 @@
 """Clouds with a known truth: characters that share a component (Fig. 33), and bent, cluttered copies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,6 +45,15 @@ class Trial:
         misses = found.transform(self.source.points[self.shared]) - self.truth[self.shared]
         return float(np.linalg.norm(misses, axis=1).mean() / self.width)
 
+    def damaged(self, noise: float = 0.0, outliers: float = 0.0, seed: int = 0) -> "Trial":
+        """With the target jittered, and `outliers` random points added around it for each of its own."""
+        rng = np.random.default_rng([seed, 1])
+        points = perturb.noise(self.target, noise, rng).points
+        low, high = points.min(axis=0), points.max(axis=0)
+        clutter = low + (high - low) * rng.uniform(-0.1, 1.1, (round(outliers * len(points)), len(low)))
+        target = Points(np.vstack([points, clutter]), name=self.target.name, y_down=self.target.y_down)
+        return replace(self, target=target)
+
     def posed(self, seed: int = 0) -> "Trial":
         """With the target turned, shifted, scaled by 0.5 to 2, mirrored half of the time, and shuffled."""
         rng = np.random.default_rng(seed)
@@ -68,22 +77,18 @@ def shared_component(first: str = "good", second: str = "mother", count: int = 2
     return Trial(source, target, truth, _width(source.points))
 
 
-def bent_copy(
-    cloud: Points, bend: float = 0.1, noise: float = 0.0, outliers: float = 0.0, hidden: float = 0.0, seed: int = 0
-) -> Trial:
-    """A copy that is bent and jittered, loses the share `hidden` on one side, and gains `outliers` a point.
+def bent_copy(cloud: Points, bend: float = 0.1, hidden: float = 0.0, seed: int = 0) -> Trial:
+    """A bent copy that lacks the share `hidden` of its points, all on one side.
 
-    >>> len(bent_copy(character("good", 100), outliers=0.5, hidden=0.2).target)
-    130
+    >>> len(bent_copy(character("good", 100), hidden=0.2).damaged(outliers=0.5).target)
+    120
     """
     rng = np.random.default_rng(seed)
-    count, dimensions = cloud.points.shape
-    truth = perturb.noise(perturb.bend(cloud, bend, rng), noise, rng).points.copy()
-    low, high = truth.min(axis=0), truth.max(axis=0)
-    truth[np.argsort(cloud.points @ rng.normal(size=dimensions))[: round(hidden * count)]] = np.nan
-    clutter = low + (high - low) * rng.uniform(-0.1, 1.1, (round(outliers * count), dimensions))
-    points = np.vstack([truth[np.isfinite(truth[:, 0])], clutter])
-    return Trial(cloud, Points(points, name="copy", y_down=cloud.y_down), truth, _width(cloud.points))
+    truth = perturb.bend(cloud, bend, rng).points.copy()
+    sideways = cloud.points @ rng.normal(size=truth.shape[1])
+    truth[np.argsort(sideways)[: round(hidden * len(cloud))]] = np.nan
+    target = Points(truth[np.isfinite(truth[:, 0])], name="copy", y_down=cloud.y_down)
+    return Trial(cloud, target, truth, _width(cloud.points))
 
 
 def known_rows(model: ArrayLike, target: ArrayLike) -> Trial:
@@ -107,11 +112,12 @@ def shell(count: int = 400, seed: int = 0) -> Points:
     return Points(np.column_stack([reach * np.cos(turn), reach * np.sin(turn), height]), name="shell")
 
 
-def pattern_in_clutter(bend: float, count: int = 20, others: int = 30, seed: int = 0) -> Trial:
+def pattern_in_clutter(bend: float, count: int = 20, others: int = 60, seed: int = 0) -> Trial:
     """The problem of the junction tree paper, a random pattern among other points, with the pattern bent."""
     rng = np.random.default_rng(seed)
     pattern = Points(rng.uniform(size=(count, 2)), name="pattern")
-    case = bent_copy(pattern, bend, noise=0.01, outliers=others / count, seed=seed + 1)
+    case = bent_copy(pattern, bend, seed=seed + 1).damaged(0.01, others / count, seed)
+    case = replace(case, truth=case.target.points[:count])
     pose = random_pose(rng)
     return Trial(pattern, Points(pose(rng.permutation(case.target.points)), name="field"), pose(case.truth), case.width)
 
