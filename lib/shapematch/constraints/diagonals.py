@@ -5,7 +5,6 @@ a particle follows the proposal with the most support: its strength times the L 
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -39,7 +38,7 @@ class Diagonals:
         self.strengths, proposed = _survey(L, shifts % self.period, self.period)
         fixed = -1 if centre is None else centre % self.period
         #: What the kernels need to know.
-        self.tables: tuple[Any, ...] = (
+        self.tables = (
             L,
             shifts % self.period,
             self.strengths,
@@ -59,9 +58,7 @@ class Diagonals:
         if len(pairs):
             direction, slope, centre = _likeliest(np.ascontiguousarray(pairs), *self.tables, float(near))
         else:
-            direction, slope, centre = map(
-                int, np.unravel_index(self.strengths.argmax(), self.strengths.shape)
-            )
+            direction, slope, centre = map(int, np.unravel_index(self.strengths.argmax(), self.strengths.shape))
         if not self.closed and centre > (self.period + self.L.shape[1]) // 2:
             centre -= self.period
         return Diagonal(float(self.slopes[direction, slope]), centre)
@@ -181,9 +178,7 @@ def _likeliest(
     near: float,
 ) -> tuple[int, int, int]:
     d = _direction(pairs, proposed, ways, closed, np.empty(len(L), np.int64), np.empty((len(L), 2), np.int64))
-    slope, centre = _vote(
-        pairs, 0, L, shifts[d], proposed[:, d], strengths.shape[2], near, np.empty((len(pairs), 4))
-    )
+    slope, centre = _vote(pairs, 0, L, shifts[d], proposed[:, d], strengths.shape[2], near, np.empty((len(pairs), 4)))
     return d, slope, centre if fixed < 0 else fixed
 
 
@@ -230,16 +225,12 @@ def extend(
         d = _direction(pairs[p, :size], proposed, ways, closed, partner, free)
         while True:
             if fixed < 0:
-                slope, centre = _vote(
-                    pairs[p, :size], counted, L, shifts[d], proposed[:, d], period, near, ballots
-                )
+                slope, centre = _vote(pairs[p, :size], counted, L, shifts[d], proposed[:, d], period, near, ballots)
             total, counted = 0.0, size
             for i in range(rows):
                 start = period - centre - shifts[d, slope, i]  # of column 0 in the blur tables
                 starts[i] = start + (period if start < 0 else 0)
-                weights[i] = (
-                    _row_weight(proposals, i, free[i, 0], free[i, 1], blur, starts[i]) if free[i, 1] else 0.0
-                )
+                weights[i] = _row_weight(proposals, i, free[i, 0], free[i, 1], blur, starts[i]) if free[i, 1] else 0.0
                 total += weights[i]
             if total == 0 or size == stops[p]:
                 break

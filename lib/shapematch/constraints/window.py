@@ -56,6 +56,11 @@ class Window(Constraint):
         if not 0 < self.sigma_min < np.inf:
             raise ValueError(f"sigma_min must be above 0, not {self.sigma_min!r}.")
 
+    @property
+    def rounds(self) -> int:
+        """How many times the default filter recedes and rebuilds. A fixed window leaves little to search."""
+        return 6 if self.diagonal is None else 3
+
     def sigma(self, t: int, rows: int, columns: int) -> float:
         """The width after `t` iterations: from n + sigma_min down to sigma_min in steps of n / m."""
         return self.sigma_min + (max(columns - t * columns / rows, 0) if self.diagonal is None else 0)
@@ -118,7 +123,7 @@ class _WindowSampler(Sampler):
     def __init__(self, window: Window, L: Floats, allowed: Bools, guided: bool) -> None:
         super().__init__(L)
         self.window, self.diagonals, self.t = window, window.diagonals(L), -1
-        self.rounds = 6 if window.diagonal is None else 3
+        self.rounds = window.rounds
         period = self.diagonals.period
         # Both tables repeat, so that no stretch of a row has to wrap.
         self.apart = (np.arange(3 * period) + period // 2) % period - period // 2
@@ -133,18 +138,21 @@ class _WindowSampler(Sampler):
         if not population.sizes.all() and self.first_chances.any():
             empty = np.flatnonzero(population.sizes == 0)
             strata = (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)
-            population.pairs[empty, 0] = np.transpose(
-                np.divmod(draw(self.first_chances, strata), self.L.shape[1])
-            )
+            population.pairs[empty, 0] = np.transpose(np.divmod(draw(self.first_chances, strata), self.L.shape[1]))
             population.sizes[empty] = 1
         sigma = self.window.sigma(self.t, *self.L.shape)
         blur = self.narrowest if sigma == self.window.sigma_min else _bell(self.apart, sigma)
-        arrays = population.pairs, population.gains, population.sizes, population.complete
+        arrays = (
+            population.pairs,
+            population.gains,
+            population.sizes,
+            population.complete,
+            stops,
+            *self.diagonals.tables,
+        )
         uniforms = rng.random(population.gains.shape)
         extend(
             *arrays,
-            stops,
-            *self.diagonals.tables,
             self.window.sigma_min,
             self.proposals,
             blur,

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats
+from shapematch.features.base import complex_points
 from shapematch.geometry import perturb
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import Similarity
 from shapematch.matching.result import Match
+from shapematch.solvers.sliding import share_ladder, slide
+
+CRACK = 64  # edges
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,8 @@ class Trial:
         and the scale is within 15%. So a symmetric twin counts."""
         assert isinstance(match.transform, Similarity)
         found, true = (self._gap(pose(self.shared)) for pose in (match.transform, self.truth))
-        near = found <= 1.5 * true + 1e-4 * self.target.length * (true < 1e-4 * self.target.length)
+        # With no jitter the true distance is 0, and nothing could be within 1.5 times that.
+        near = found <= max(1.5 * true, 1e-4 * self.target.length)
         return near and abs(match.transform.scale / self.truth.scale - 1) <= 0.15
 
     def _gap(self, points: Floats) -> float:
@@ -69,6 +74,29 @@ def fragment_trial(outline: Contour, seed: perturb.Seed, points: int = 100, jitt
     shared = pose(first[points // 2 :])
     source, target = (Contour(xy[:: rng.choice([1, -1])], closed=False) for xy in (pose(first), second))
     return Trial(source, target, Similarity(**vars(pose.inverse)), shared)
+
+
+def broken(outline: Contour, start: float, stop: float, seed: perturb.Seed) -> tuple[Contour, Contour]:
+    """The two pieces of an outline that is cracked from one position to another. Both begin with the crack.
+
+    >>> [len(piece) for piece in broken(Contour([(0, 0), (2, 0), (2, 2), (0, 2)]), 0.125, 0.625, seed=0)]
+    [67, 67]
+    """
+    rng = np.random.default_rng(seed)
+    wander = np.append(0, rng.normal(0, 0.02, CRACK).cumsum())
+    along = np.linspace(0, 1, CRACK + 1)
+    first, last = complex_points(outline.at([start, stop]))
+    crack = first + (last - first) * (along + 1j * (wander - along * wander[-1]))
+    xy = np.column_stack([crack.real, crack.imag])
+    one, other = outline.part(stop, start).points, outline.part(start, stop).points
+    return Contour(np.vstack([xy, one[1:-1]])), Contour(np.vstack([xy[::-1], other[1:-1]]))
+
+
+def rigid_transfer(part: Contour, whole: Contour, landmarks: Floats) -> Floats:
+    """The baseline of section 8.4: carry landmarks evenly along the best rigid sliding window."""
+    ours, theirs = (complex_points(contour.path)[None] for contour in (part.resample(64), whole.resample(1024)))
+    best = slide(ours, theirs, share_ladder(0.1, 0.9, 0.02))
+    return whole.at(best.firsts.item() + part.locate(landmarks) * (best.lasts - best.firsts).item())
 
 
 def _jittered(curve: Contour, points: int, jitter: float, rng: np.random.Generator) -> Floats:

@@ -8,17 +8,17 @@ from shapematch._numeric import Floats
 from shapematch.features.base import Feature, complex_points, sense
 from shapematch.geometry.contour import Contour
 
-SCALES = np.array([0.25, 0.5, 1, 2])
+SCALES = np.array([0.35, 0.6, 1, 1.5, 2.2])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bends(Feature):
-    """The angle between the chords behind and ahead of a vertex, for chords of 1/4 to 2 times `reach` of the length.
+    """The angle between the chords behind and ahead of a vertex, for chords of 0.35 to 2.2 times `reach` of the length.
 
     A chord that would run off the end of a curve gives NaN, and takes no part in the comparison.
 
     >>> Bends(reach=0.3)(Contour([(0, 0), (1, 0), (1, 1)], closed=False))[1].round(2).tolist()
-    [1.57, 1.57, 1.57, nan]
+    [1.57, 1.57, 1.57, 1.57, nan]
     """
 
     reach: float = 0.04

@@ -5,7 +5,7 @@ Stretches are rows of evenly spaced complex points, and `theirs` has been brough
 
 import numpy as np
 
-from shapematch._numeric import Floats, kernel
+from shapematch._numeric import Complexes, kernel
 
 FAINT = 0.03  # bends shallower than this, in radians, count as straight
 # A stretch is featureless when it strays from a plain curve by less than the first of these shares of its length,
@@ -18,7 +18,7 @@ PLAIN_CURVES = (
 )
 
 
-def featureless(ours: Floats, gap: float, length: float) -> str:
+def featureless(ours: Complexes, gap: float, length: float) -> str:
     """Why this stretch could not be placed anywhere, given its `gap` from the best place; or nothing."""
     strays = plainness(ours)
     limit = min(max(PLAIN * length, 1.2 * gap), NEARLY_PLAIN * length)
@@ -26,7 +26,7 @@ def featureless(ours: Floats, gap: float, length: float) -> str:
 
 
 @kernel
-def shared_bends(ours: Floats, theirs: Floats) -> float:
+def shared_bends(ours: Complexes, theirs: Complexes) -> float:
     """How much bending the two have in common, over all scales.
 
     A bend counts by the logarithm of its depth over their disagreement about it. So a straight stretch counts for
@@ -41,18 +41,13 @@ def shared_bends(ours: Floats, theirs: Floats) -> float:
         for i in range(reach + (k - 1 - 2 * reach) % stride // 2, k - reach, stride):
             a = ours[i - reach] - 2 * ours[i] + ours[i + reach]
             b = theirs[i - reach] - 2 * theirs[i] + theirs[i + reach]
-            total += (
-                0.5
-                * np.log((_square(a) + _square(b) + faint) / (2 * _square(a - b) + faint))
-                * stride
-                / reach
-            )
+            total += 0.5 * np.log((_square(a) + _square(b) + faint) / (2 * _square(a - b) + faint)) * stride / reach
         reach *= 2
     return total
 
 
 @kernel
-def smoothed_gap(ours: Floats, theirs: Floats, reach: int) -> float:
+def smoothed_gap(ours: Complexes, theirs: Complexes, reach: int) -> float:
     """The root mean square gap once jitter has been averaged out over `reach` points either way."""
     total = 0.0
     for i in range(reach, len(ours) - reach):
@@ -64,7 +59,7 @@ def smoothed_gap(ours: Floats, theirs: Floats, reach: int) -> float:
 
 
 @kernel
-def gap_roughness(ours: Floats, theirs: Floats) -> float:
+def gap_roughness(ours: Complexes, theirs: Complexes) -> float:
     """The root mean square change in the gap from one point to the next: high for jitter, low for other shapes."""
     total = 0.0
     for i in range(1, len(ours)):
@@ -73,7 +68,7 @@ def gap_roughness(ours: Floats, theirs: Floats) -> float:
 
 
 @kernel
-def plainness(curve: Floats) -> tuple[float, float, float]:
+def plainness(curve: Complexes) -> tuple[float, float, float]:
     """The root mean square distance from the best line, the best two lines, and the best circle."""
     k, tip, longest = len(curve), 1, 0.0
     for i in range(1, k - 1):
@@ -93,7 +88,7 @@ def plainness(curve: Floats) -> tuple[float, float, float]:
 
 
 @kernel
-def _moments(curve: Floats) -> tuple[complex, float, complex, complex]:
+def _moments(curve: Complexes) -> tuple[complex, float, complex, complex]:
     mean, power, lean, skew = 0j, 0.0, 0j, 0j
     for z in curve:
         mean += z / len(curve)
@@ -104,7 +99,7 @@ def _moments(curve: Floats) -> tuple[complex, float, complex, complex]:
 
 
 @kernel
-def _off_line(curve: Floats) -> float:
+def _off_line(curve: Complexes) -> float:
     _, power, lean, _ = _moments(curve)
     return max(power - abs(lean), 0.0) / 2
 

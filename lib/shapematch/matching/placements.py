@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints
+from shapematch._numeric import Bools, Floats, Ints
+from shapematch.constraints.base import as_pairs
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.transforms import fit, procrustes
@@ -51,16 +52,14 @@ class Placement:
         """Whether both put the ends of the same stretch in about the same places."""
         apart = self._ends() - other._ends()
         reach = SAME_PLACE * np.abs(np.diff(self._ends()))
-        return self.mirrored == other.mirrored and bool(
-            (np.abs(apart - np.rint(apart[:, :1])) <= reach).all()
-        )
+        return self.mirrored == other.mirrored and bool((np.abs(apart - np.rint(apart[:, :1])) <= reach).all())
 
     def _ends(self) -> Floats:
         ours, theirs = self.along_source, self.along_target
         return np.array([(ours[0], ours[-1]), (theirs[0], theirs[-1])])
 
 
-def ranked(placements: Sequence[Placement]) -> list[Placement]:
+def _distinct(placements: Sequence[Placement]) -> list[Placement]:
     """The distinct placements, best first."""
     kept: list[Placement] = []
     for placement in sorted(placements, key=_standing, reverse=True):
@@ -78,25 +77,34 @@ def sample_pair(settings: Settings) -> tuple[int, int]:
     return sample_counts(getattr(settings.method, "samples", SAMPLES))
 
 
-def report(
-    source: Contour, target: Contour, rivals: Sequence[Placement], settings: Settings, method: str
-) -> Match:
-    """The Match for the first of `rivals`."""
-    positions = [
-        c.standard_positions(n) for c, n in zip((source, target), sample_pair(settings), strict=True)
-    ]
-    ours, theirs = source.with_points(source.at(positions[0])), target.with_points(target.at(positions[1]))
-    odds = np.exp([_standing(rival) - _standing(rivals[0]) for rival in rivals])
-    shown = [k for k, rival in enumerate(rivals) if odds[k] > 0.02 or rival.trust >= 0.5][
-        : 1 + MOST_ALTERNATIVES
-    ]
-    maps = [PositionMap(source, target, rivals[k].along_source, rivals[k].along_target) for k in shown]
-    predictions = np.array([_partners(way, positions[0]) for way in maps])
+def report(source: Contour, target: Contour, placements: Sequence[Placement], settings: Settings, method: str) -> Match:
+    """The Match for the best of the placements, with its rivals as alternatives."""
+    positions = [c.standard_positions(n) for c, n in zip((source, target), sample_pair(settings), strict=True)]
+    ours, theirs = source.standard(len(positions[0])), target.standard(len(positions[1]))
+    allowed = np.ones((len(ours), len(theirs)), bool)
+    allowed[*as_pairs(settings.forbid, allowed.shape).T] = False
 
-    def as_match(rival: Placement, carry: PositionMap, partners: Floats) -> Match:
+    def paired(rival: Placement) -> tuple[Placement, PositionMap, Floats]:
+        carry = PositionMap(source, target, rival.along_source, rival.along_target)
+        partners = np.where(_inside(positions[0], rival.along_source, source), carry.positions(positions[0]), np.nan)
         pairs = _nearest_pairs(partners, positions[1], target) if rival.pairs is None else rival.pairs
-        apart = _apart(predictions[:, pairs[:, 0]], positions[1][pairs[:, 1]], target.closed)
-        agreed = (odds[shown] / odds.sum()) @ (apart <= max(NEAR, 1 / len(theirs)))
+        kept = allowed[*pairs.T]
+        if settings.constraint is None or settings.partial:  # a solver fills its window, even beyond the stretch
+            kept &= ~np.isnan(partners[pairs[:, 0]]) & _inside(positions[1], rival.along_target, target)[pairs[:, 1]]
+        if 2 * allowed[*pairs.T].sum() < len(pairs):
+            rival = replace(rival, merit=rival.merit - 1e3, trust=0.0, doubt="most of its pairs are forbidden")
+        return replace(rival, pairs=pairs[kept]), carry, partners
+
+    found = sorted(map(paired, _distinct(placements)), key=lambda entry: -_standing(entry[0]))
+    rivals, maps, predictions = zip(*found, strict=True)
+    odds = np.exp([_standing(rival) - _standing(rivals[0]) for rival in rivals])
+    shown = [k for k, rival in enumerate(rivals) if odds[k] > 0.02 or rival.trust >= 0.5][: 1 + MOST_ALTERNATIVES]
+
+    def as_match(k: int) -> Match:
+        rival, carry, pairs = rivals[k], maps[k], rivals[k].pairs
+        assert pairs is not None
+        apart = _apart(np.array(predictions)[:, pairs[:, 0]], positions[1][pairs[:, 1]], target.closed)
+        agreed = (odds / odds.sum()) @ (apart <= max(NEAR, 1 / len(theirs)))
         xy, uv = source.at(rival.along_source), target.at(rival.along_target)
         similarity = procrustes(xy, uv, mirrored=rival.mirrored)
         return Match(
@@ -121,7 +129,7 @@ def report(
             carry=carry,
         )
 
-    best, *others = map(as_match, (rivals[k] for k in shown), maps, predictions)
+    best, *others = map(as_match, shown)
     return replace(best, alternatives=tuple(others))
 
 
@@ -130,16 +138,13 @@ def _standing(placement: Placement) -> float:
 
 
 def _apart(a: Floats, b: Floats, closed: bool) -> Floats:
-    return np.abs(a - b - closed * np.rint(a - b))
+    return np.asarray(np.abs(a - b - closed * np.rint(a - b)))
 
 
-def _partners(way: PositionMap, positions: Floats) -> Floats:
-    """The target position of each source position, or NaN outside the stretch."""
-    first, last = way.along_source[[0, -1]]
-    inside = _apart(positions, (first + last) / 2, way.source.closed) <= abs(last - first) / 2 + 0.5 / len(
-        positions
-    )
-    return np.where(inside, way.positions(positions), np.nan)
+def _inside(positions: Floats, along: Floats, contour: Contour) -> Bools:
+    """Which of these evenly spaced positions lie on the stretch, to within half their spacing."""
+    middle, reach = (along[0] + along[-1]) / 2, abs(along[-1] - along[0]) / 2 + 0.51 / (len(positions) - 1)
+    return np.asarray(_apart(positions, middle, contour.closed) <= reach)
 
 
 def _nearest_pairs(partners: Floats, positions: Floats, target: Contour) -> Ints:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 from shapematch.matching.evidence import featureless, gap_roughness, plainness
-from shapematch.matching.placements import HOPELESS, Placement, chance, ranked, report
+from shapematch.matching.placements import HOPELESS, Placement, chance, report
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.tracks import Track, polish
+from shapematch.matching.tracks import RIGID, Track, polish
 from shapematch.matching.windowed import Run, solve_hypotheses, solver_for
 from shapematch.solvers.settling import grow
 from shapematch.solvers.sliding import share_ladder, slide
@@ -22,7 +22,6 @@ EDGES, BLUR = 192, 0.005  # of the track from which probes are cut
 PROBE = 16  # edges, each of them a whole number of the track's
 RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours are at one scale
 SEEDS = 14  # grown for each length of probe
-GIVE = 0.01
 REACH = 0.06  # of the default feature, as a share of our length
 CHANCE_MERIT = 14.0  # which few pairs of unrelated contours reach
 NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
@@ -34,9 +33,9 @@ _Seed = tuple[int, Floats, bool]
 @dataclass(frozen=True, eq=False)
 class _Stretch:
     rows: Floats
-    points: Floats
+    points: Complexes
     along: Floats
-    partners: Floats
+    partners: Complexes
     mirrored: bool
     gap: float
 
@@ -53,8 +52,9 @@ def match_stretch(source: Contour, target: Contour, settings: Settings) -> Match
         runs, seeds = [], _probe(ours, theirs, same_scale, settings.reflection)
     else:
         ratios = np.append(share_ladder(0.35, 2.2, 0.3), same_scale)
-        runs = solve_hypotheses(ours, theirs, ratios, REACH, settings, swapped)
-        seeds = [_heaviest_piece(run, ours) for run in runs]
+        solved = solve_hypotheses(ours, theirs, ratios, REACH, settings, swapped)
+        pieces = [(run, seed) for run in solved for seed in _pieces(run)]
+        runs, seeds = [run for run, _ in pieces], [seed for _, seed in pieces]
 
     stretches = [_grown(seed, ours, theirs) for seed in seeds]
     merits = [_merit(stretch, ours, theirs) for stretch in stretches]
@@ -63,18 +63,18 @@ def match_stretch(source: Contour, target: Contour, settings: Settings) -> Match
         stretch, merit = stretches[k], merits[k]
         # Many seeds grow into one stretch, which need be finished only once.
         place = stretch.mirrored, *(np.rint(32 * np.r_[stretch.rows[[0, -1]], stretch.along[[0, -1]]]) % 32)
-        if settings.pin or (place not in seen and merit > min(max(merits) - HOPELESS, CHANCE_MERIT)):
+        if settings.pin or (
+            place not in seen and (settings.forbid or merit > min(max(merits) - HOPELESS, CHANCE_MERIT))
+        ):
             seen.add(place)
             plain = featureless(stretch.points, stretch.gap, stretch.rows[-1] - stretch.rows[0])
             doubt = f"the stretch that fits best is {plain}" if plain else NO_FIT
-            positions = polish(ours, theirs, stretch.rows, stretch.along, stretch.mirrored, GIVE)
+            positions = polish(ours, theirs, stretch.rows, stretch.along, stretch.mirrored, bent=False)
             trust = 0.0 if plain else chance(merit - CHANCE_MERIT)
             placement = Placement(*positions, stretch.mirrored, merit, trust, doubt)
             placements.append(runs[k].adopt(placement, ours, theirs) if runs else placement)
-    rivals = [rival.swapped if swapped else rival for rival in ranked(placements)]
-    return report(
-        source, target, rivals, settings, "growing probes" if solver is None else type(solver).__name__
-    )
+    rivals = [placement.swapped if swapped else placement for placement in placements]
+    return report(source, target, rivals, settings, "growing probes" if solver is None else type(solver).__name__)
 
 
 def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> list[_Seed]:
@@ -102,31 +102,28 @@ def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> l
         for p, k in zip(*np.divmod(np.argsort(-promise, axis=None, kind="stable")[:SEEDS], 3), strict=True):
             if promise[p, k] > 0:
                 first, last, mirrored = (field[p, 0, k] for field in windows[1:])
-                seeds.append(
-                    (int(firsts[p]), first + (last - first) / span * np.arange(span + 1), bool(mirrored))
-                )
+                seeds.append((int(firsts[p]), first + (last - first) / span * np.arange(span + 1), bool(mirrored)))
     return seeds
 
 
-def _heaviest_piece(run: Run, ours: Track) -> _Seed:
-    """The quarter of our track on which the solver's pairs weigh most."""
+def _pieces(run: Run) -> list[_Seed]:
+    """The solver's path runs along the whole of our track, so each quarter of it is a seed."""
     span = EDGES // 4
-    weights = np.bincount(run.pairs[:, 0], run.L[*run.pairs.T], len(run.L)).cumsum()
-    reached = np.interp(ours.samples(ours.knots, len(run.L)), np.arange(len(run.L)), weights)
-    covered = np.abs(run.along[span:] - run.along[:-span])  # nothing, beyond the end of an open curve
-    first = int(((reached[span:] - reached[:-span]) * covered).argmax())
-    return first, run.along[first : first + span + 1].copy(), run.mirrored
+    pieces = [
+        (first, run.along[first : first + span + 1].copy(), run.mirrored)
+        for first in range(0, EDGES - span + 1, span // 2)
+    ]
+    longest = max(np.ptp(along) for _, along, _ in pieces)
+    return [piece for piece in pieces if np.ptp(piece[1]) >= longest / 2]  # others lie beyond the end of a curve
 
 
 def _grown(seed: _Seed, ours: Track, theirs: Track) -> _Stretch:
     first, along, mirrored = seed
-    run_up = (
-        EDGES * ours.contour.closed
-    )  # an outline is laid out three times, so that a stretch may pass its start
+    run_up = EDGES * ours.contour.closed  # an outline is laid out three times, so that a stretch may pass its start
     curve = np.tile(ours.points[:-1], 3) if run_up else ours.points
     curve = curve.conj() if mirrored else curve
     first, along, gap, partners = grow(
-        curve, along, first + run_up, EDGES + 1, theirs.points, theirs.knots, theirs.contour.closed, GIVE
+        curve, along, first + run_up, EDGES + 1, theirs.points, theirs.knots, theirs.contour.closed, RIGID
     )
     rows = np.arange(first, first + len(along))
     return _Stretch((rows - run_up) / EDGES, curve[rows], along, partners, mirrored, gap)

@@ -1,17 +1,18 @@
 """Contours in the form that partial matching searches: smoothed, evenly spaced complex points."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Complexes, Floats, kernel
 from shapematch.features.base import complex_points
 from shapematch.geometry.contour import Contour
 from shapematch.solvers.settling import settle
 
 DENSE = 1024  # points at which a contour is read, before smoothing
 FINE = 100  # pairs of positions in a finished placement
+RIGID, SUPPLE, SWUNG = 0.01, 0.3, 1.0  # the give with which a part settles
+JOINT = 0.08  # the share of a part, either way, over which a limb swings as one
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Track:
 
     contour: Contour
     #: Evenly spaced complex points. A closed track ends with its first point again.
-    points: Floats
+    points: Complexes
     #: The position of each point on the track, and (not wrapped) on the contour.
     knots: Floats
     positions: Floats
@@ -37,19 +38,19 @@ class Track:
         dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, DENSE + 1)
         z = complex_points(contour.at(dense))
         z = z - z[0]
-        bell = _bell(blur)
-        pad = len(bell) // 2
+        pad = int(np.ceil(2.5 * blur * DENSE))
+        bell = np.exp(-0.5 * (np.arange(-pad, pad + 1) / (blur * DENSE)) ** 2)
         if contour.closed:
             before, after = z[-pad - 1 : -1], z[1 : pad + 1]
         else:  # carried on straight, so that the ends stay where they are
             before, after = -z[pad:0:-1], 2 * z[-1] - z[-2 : -pad - 2 : -1]
-        z = np.convolve(np.concatenate([before, z, after]), bell, "valid")
+        z = np.convolve(np.concatenate([before, z, after]), bell / bell.sum(), "valid")
         walked = np.append(0.0, np.abs(np.diff(z)).cumsum())
         length, knots = float(walked[-1]) or contour.length, np.linspace(0, 1, count)
         points, positions = np.interp(knots * length, walked, z), np.interp(knots * length, walked, dense)
         return cls(contour, points / length, knots, positions, length)
 
-    def at(self, along: Floats) -> Floats:
+    def at(self, along: Floats) -> Complexes:
         """The track's points at these positions."""
         return np.interp(along % 1 if self.contour.closed else along, self.knots, self.points)
 
@@ -62,19 +63,17 @@ class Track:
     def samples(self, along: Floats, count: int) -> Floats:
         """Positions on the track as fractional rows of `contour.standard(count)`."""
         way = self.positions[-1] - self.positions[0]
-        return np.asarray(
-            (self.on_contour(along) - self.positions[0]) * way * (count - (not self.contour.closed))
-        )
+        return np.asarray((self.on_contour(along) - self.positions[0]) * way * (count - (not self.contour.closed)))
 
-    def settle(self, part: Floats, along: Floats, give: float, steps: int = 8) -> tuple[float, Floats]:
+    def settle(self, part: Complexes, along: Floats, bent: bool) -> tuple[float, Complexes]:
         """Settle complex points on the track, from and into `along`. Return the gap and their partners."""
-        return settle(part, self.points, self.knots, self.contour.closed, along, give, steps)
+        return _settle(part, self.points, self.knots, self.contour.closed, along, bent, 8)
 
 
 def polish(
-    ours: Track, theirs: Track, along_ours: Floats, along_theirs: Floats, mirrored: bool, give: float
+    ours: Track, theirs: Track, along_ours: Floats, along_theirs: Floats, mirrored: bool, bent: bool
 ) -> tuple[Floats, Floats]:
-    """Settle once more, on the contours as they were given. From positions on the tracks to positions on those."""
+    """Settle once more, on the contours as they were given: from positions on the tracks to positions on those."""
     rows = np.linspace(0, len(along_ours) - 1, FINE)
     positions, along = (
         track.on_contour(np.interp(rows, np.arange(len(coarse)), coarse))
@@ -83,12 +82,30 @@ def polish(
     part, whole = complex_points(ours.contour.at(positions)), theirs.contour
     part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
     knots = np.append(whole.positions, 1.0)[: len(path)]
-    settle(part.conj() if mirrored else part, path, knots, whole.closed, along, give, 15)
+    _settle(part.conj() if mirrored else part, path, knots, whole.closed, along, bent, 15)
     return positions, along
 
 
-@cache
-def _bell(blur: float) -> Floats:
-    reach = int(np.ceil(2.5 * blur * DENSE))
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (blur * DENSE)) ** 2)
-    return np.asarray(bell / bell.sum())
+def _settle(
+    part: Complexes, path: Complexes, knots: Floats, closed: bool, along: Floats, bent: bool, steps: int
+) -> tuple[float, Complexes]:
+    """A bent part settles twice: as it is, and then with its limbs swung to where they were found."""
+    gap, partners = settle(part, path, knots, closed, along, SUPPLE if bent else RIGID, steps)
+    if not bent:
+        return gap, partners
+    swung = _swing(part, partners)
+    rest, partners = settle(swung, path, knots, closed, along, SWUNG, steps)
+    return float(np.hypot(rest * SUPPLE / SWUNG, gap / 4)), partners - swung + part
+
+
+@kernel
+def _swing(part: Complexes, partners: Complexes) -> Complexes:
+    """Turn each edge of the part by the mean angle to its partners nearby."""
+    edges, reach = len(part) - 1, 1 + int(JOINT * len(part))
+    swung = np.zeros(len(part), np.complex128)
+    for i in range(edges):
+        turn = 1e-150 + 0j
+        for j in range(max(i - reach, 0), min(i + reach + 1, edges)):
+            turn += (reach - abs(i - j)) * (partners[j + 1] - partners[j]) * (part[j + 1] - part[j]).conjugate()
+        swung[i + 1] = swung[i] + (part[i + 1] - part[i]) * turn / abs(turn)
+    return swung

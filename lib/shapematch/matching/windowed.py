@@ -23,7 +23,7 @@ from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.two_passes import two_passes
 
-RUNS = 8  # the hypotheses with the strongest diagonals are solved
+RUNS = 8  # the hypotheses with the strongest diagonals are solved, and share the particles
 LEEWAY = 1.2  # by which a window's slope may differ from its hypothesis
 SIGMA_MIN = 0.02  # of the columns
 NEIGHBOURHOODS: dict[type, str] = {Bends: "reach", Curvature: "smoothing", DistanceSignature: "sigma_w"}
@@ -66,7 +66,7 @@ def solver_for(settings: Settings) -> ParticleFilter | DynamicProgramming | None
         return settings.method
     if settings.constraint is not None:
         return ParticleFilter()
-    return DynamicProgramming() if settings.pin or settings.forbid else None
+    return DynamicProgramming() if settings.pin else None
 
 
 def solve_hypotheses(
@@ -81,11 +81,11 @@ def solve_hypotheses(
     """
     solver = solver_for(settings)
     assert solver is not None
-    order = slice(None, None, -1 if swapped else 1)
-    counts = sample_pair(settings)[order]
+    way_round = -1 if swapped else 1
+    counts = sample_pair(settings)[::way_round]
     a, b = ours.contour.standard(counts[0]), theirs.contour.standard(counts[1])
     shape = len(a), len(b)
-    pin, forbid = (as_pairs(pairs, shape[order])[:, order] for pairs in (settings.pin, settings.forbid))
+    pin, forbid = (as_pairs(pairs, sample_pair(settings))[:, ::way_round] for pairs in (settings.pin, settings.forbid))
     options = ways(False, settings.reflection)
     if settings.constraint is None:
         options = [way for way in options if _keeps_order(pin, shape, b.closed, way)] or options
@@ -98,23 +98,24 @@ def solve_hypotheses(
         for way in options:
             # An open curve is described in the direction given, so it is ours that is turned round.
             values = describe(shortened, way.view(Contour(a.points, closed=False)))
-            L, misfit = compare(features, [v[::-1] if way.backwards else v for v in values], their_values)
+            _, misfit = compare(features, [v[::-1] if way.backwards else v for v in values], their_values)
+            L = _local_matrix(misfit, settings.partial)
             window = Window(
                 (slope / LEEWAY, slope * LEEWAY), b.closed, False, way.backwards, max(SIGMA_MIN * len(b), 1)
             )
-            promise = window.diagonals(L if settings.partial else np.exp(-misfit / 2)).strengths.max()
+            promise = window.diagonals(L).strengths.max()
             hypotheses.append((promise, way, L, window))
             hypotheses = sorted(hypotheses, key=lambda hypothesis: -hypothesis[0])[:RUNS]
 
+    if isinstance(solver, ParticleFilter):
+        solver = replace(solver, particles=-(-solver.particles // len(hypotheses)))
     runs = []
     for _, way, L, window in hypotheses:
         if settings.constraint is None or isinstance(settings.constraint, Window):
-            pairs = two_passes(
-                solver, L, settings.constraint or window, settings.seed, pin=pin, forbid=forbid
-            )[0].pairs
+            pairs = two_passes(solver, L, settings.constraint or window, settings.seed, pin=pin, forbid=forbid)[0].pairs
         else:
             given = np.ascontiguousarray(L.T) if swapped else L
-            pairs = solve(solver, given, settings.constraint, settings)[:, order]
+            pairs = solve(solver, given, settings.constraint, settings)[:, ::way_round]
         along = _suggested(ours, theirs, pairs, L, window)
         pins = np.column_stack(
             [
@@ -122,7 +123,7 @@ def solve_hypotheses(
                 theirs.contour.standard_positions(counts[1])[pin[:, 1]],
             ]
         )
-        runs.append(Run(L, pairs, way.mirrored, along, pins))
+        runs.append(Run(L / L.sum(), pairs, way.mirrored, along, pins))
     return runs
 
 
@@ -149,4 +150,12 @@ def _suggested(ours: Track, theirs: Track, pairs: Ints, L: Floats, window: Windo
         columns = columns + np.interp(rows, known, offsets[inside][first])
     columns = np.sort(columns)[:: 1 if diagonal.slope > 0 else -1]
     laps = np.linspace(-2, 3, 5 * len(theirs.knots)) if window.closed else theirs.knots
-    return np.interp(columns, theirs.samples(laps, L.shape[1]), laps)
+    return np.asarray(np.interp(columns, theirs.samples(laps, L.shape[1]), laps))
+
+
+def _local_matrix(misfit: Floats, partial: bool) -> Floats:
+    """How alike the vertices are. Eq. 5 would raise a row that is like nothing, and hypotheses would not compare."""
+    L = np.exp(-np.minimum(misfit, 600) / 2)
+    if partial:  # most rows have no partner, so a pair counts only by how far it stands out
+        L = np.maximum(np.log(L / np.sqrt(L.mean(axis=1, keepdims=True) * L.mean(axis=0))), 0) ** 2 + 1e-9
+    return np.asarray(L)

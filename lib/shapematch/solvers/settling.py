@@ -8,7 +8,7 @@ gains nothing.
 
 import numpy as np
 
-from shapematch._numeric import Floats, kernel
+from shapematch._numeric import Complexes, Floats, kernel
 
 DAMPING = 1e-3  # keeps a featureless part, which fits equally well all along, where it was put
 LONGEST_STEP = 0.04  # of the window's length
@@ -18,8 +18,8 @@ TOLERANCE, LEAST_TOLERANCE = 3.0, 0.001  # a match grows within so many of its o
 
 @kernel
 def settle(
-    part: Floats, path: Floats, knots: Floats, closed: bool, along: Floats, give: float, steps: int
-) -> tuple[float, Floats]:
+    part: Complexes, path: Complexes, knots: Floats, closed: bool, along: Floats, give: float, steps: int
+) -> tuple[float, Complexes]:
     """Improve `along` in place by Gauss-Newton steps. Return the energy's root and the partners in the part's frame.
 
     Args:
@@ -62,8 +62,8 @@ def settle(
 
 @kernel
 def grow(
-    curve: Floats, seed: Floats, first: int, most: int, path: Floats, knots: Floats, closed: bool, give: float
-) -> tuple[int, Floats, float, Floats]:
+    curve: Complexes, seed: Floats, first: int, most: int, path: Complexes, knots: Floats, closed: bool, give: float
+) -> tuple[int, Floats, float, Complexes]:
     """Lengthen a match of `curve[first:]` to the positions `seed`, both ways, for as long as the two agree.
 
     Return its new first point and positions, at most `most` of them, followed by what `settle` returns.
@@ -95,12 +95,12 @@ def grow(
 
 @kernel
 def _follow(
-    curve: Floats,
+    curve: Complexes,
     beside: Floats,
     start: int,
     way: int,
     room: int,
-    path: Floats,
+    path: Complexes,
     knots: Floats,
     closed: bool,
     step: float,
@@ -115,9 +115,7 @@ def _follow(
         i = start + way * walked
         expected = position = position + step
         for _ in range(2):
-            chord = _at(path, knots, closed, position + step / 2) - _at(
-                path, knots, closed, position - step / 2
-            )
+            chord = _at(path, knots, closed, position + step / 2) - _at(path, knots, closed, position - step / 2)
             ahead = ((curve[i] - _at(path, knots, closed, position)) * chord.conjugate()).real / (
                 abs(chord) ** 2 + 1e-300
             )
@@ -132,7 +130,7 @@ def _follow(
 
 
 @kernel
-def _at(path: Floats, knots: Floats, closed: bool, position: float) -> complex:
+def _at(path: Complexes, knots: Floats, closed: bool, position: float) -> complex:
     position = position - np.floor(position) if closed else min(max(position, 0.0), 1.0)
     low, high = 0, len(knots) - 1
     guess = min(int(position * high), high - 1)  # right at once if the knots are evenly spaced
@@ -141,13 +139,11 @@ def _at(path: Floats, knots: Floats, closed: bool, position: float) -> complex:
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if knots[middle] <= position else (low, middle)
-    return complex(
-        path[low] + (position - knots[low]) / (knots[high] - knots[low]) * (path[high] - path[low])
-    )
+    return complex(path[low] + (position - knots[low]) / (knots[high] - knots[low]) * (path[high] - path[low]))
 
 
 @kernel
-def _inner(a: Floats, b: Floats) -> float:
+def _inner(a: Complexes, b: Complexes) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i].real * b[i].real + a[i].imag * b[i].imag
@@ -155,17 +151,15 @@ def _inner(a: Floats, b: Floats) -> float:
 
 
 @kernel
-def _weigh(values: Floats, stiffness: float, weighted: Floats) -> None:
+def _weigh(values: Complexes, stiffness: float, weighted: Complexes) -> None:
     """Multiply by the energy's tridiagonal matrix."""
     last = len(values) - 1
     for i in range(last + 1):
-        weighted[i] = values[i] + stiffness * (
-            2 * values[i] - values[max(i - 1, 0)] - values[min(i + 1, last)]
-        )
+        weighted[i] = values[i] + stiffness * (2 * values[i] - values[max(i - 1, 0)] - values[min(i + 1, last)])
 
 
 @kernel
-def _fit_pose(part: Floats, columns: Floats, weighted: Floats, stiffness: float) -> complex:
+def _fit_pose(part: Complexes, columns: Complexes, weighted: Complexes, stiffness: float) -> complex:
     """From the partners in the first column, fill all five. Return the factor that turns and scales them."""
     k = len(part)
     centre = part_centre = 0j
@@ -186,7 +180,7 @@ def _fit_pose(part: Floats, columns: Floats, weighted: Floats, stiffness: float)
 
 
 @kernel
-def _newton_step(columns: Floats, weighted: Floats, tangents: Floats, stiffness: float, move: Floats) -> None:
+def _newton_step(columns: Complexes, weighted: Complexes, tangents: Complexes, stiffness: float, move: Floats) -> None:
     """Solve the normal equations: tridiagonal in the positions, with a border of four for the pose."""
     k = len(tangents)
     border, pivots, factors, corner = np.empty((k, 5)), np.empty(k), np.zeros(k + 1), np.empty((4, 5))

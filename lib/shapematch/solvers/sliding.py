@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Bools, Floats, kernel, vector_kernel
+from shapematch._numeric import Bools, Complexes, Floats, kernel, vector_kernel
 
 SAME_PLACE = 0.2  # windows whose ends are nearer than this share of their length count as one
 
@@ -25,8 +25,8 @@ class Windows(NamedTuple):
 
 
 def slide(
-    parts: Floats,
-    contours: Floats,
+    parts: Complexes,
+    contours: Complexes,
     shares: Floats,
     *,
     closed: bool = True,
@@ -43,8 +43,8 @@ def slide(
         contours: (contours, n) complex points. A closed one ends with its first point again.
         shares: the fractions of a contour's length that a part may cover, each above 0 and at most 1.
 
-    >>> path = np.array([[0, 1, 2, 2 + 1j, 2 + 2j, 3 + 2j, 3 + 3j]])
-    >>> best = slide(5j * path[:, 1:5], path, np.array([0.25, 0.5]), closed=False, reflection=False)
+    >>> path = np.array([[0, 1, 2, 2 + 1j, 3 + 3j, 3 + 4j, 5j]])
+    >>> best = slide(5j * path[:, 1:5], path, np.array([0.5, 0.75]), closed=False, reflection=False)
     >>> round(6 * best.firsts.item()), round(6 * best.lasts.item())
     (1, 4)
     """
@@ -70,7 +70,7 @@ def share_ladder(least: float, most: float, step: float) -> Floats:
 
 
 @kernel
-def _slide(parts: Floats, contours: Floats, shares: Floats, closed: bool, mirrors: int, best: Floats) -> None:
+def _slide(parts: Complexes, contours: Complexes, shares: Floats, closed: bool, mirrors: int, best: Floats) -> None:
     k, edges = parts.shape[1], contours.shape[1] - 1
     for share in shares:
         step = share / (k - 1)
@@ -99,7 +99,7 @@ def _slide(parts: Floats, contours: Floats, shares: Floats, closed: bool, mirror
 
 
 @vector_kernel
-def _misfits(part: Floats, x: Floats, y: Floats, sums: Floats, fits: Floats) -> None:
+def _misfits(part: Complexes, x: Floats, y: Floats, sums: Floats, fits: Floats) -> None:
     """For each start: forwards, backwards, and the same two mirrored. All four share the same products."""
     k, count = len(part), fits.shape[1]
     for row in range(8):
@@ -140,9 +140,7 @@ def _worst(kept: Floats) -> int:
 
 
 @kernel
-def _offer(
-    kept: Floats, place: int, misfit: float, first: float, last: float, mirror: int, closed: bool
-) -> None:
+def _offer(kept: Floats, place: int, misfit: float, first: float, last: float, mirror: int, closed: bool) -> None:
     """A window competes with the kept one at the same place if there is one, and otherwise with the worst."""
     near = SAME_PLACE * abs(last - first)
     for other in range(len(kept)):

@@ -34,9 +34,7 @@ def two_passes(
     ([[0, 7], [1, 8], [2, 0]], Diagonal(slope=1.0, centre=8))
     """
     L = np.asarray(L, dtype=np.float64)
-    first = (
-        solver.solve(L, window, seed, pin=pin, forbid=forbid) if isinstance(solver, ParticleFilter) else None
-    )
+    first = solver.solve(L, window, seed, pin=pin, forbid=forbid) if isinstance(solver, ParticleFilter) else None
     pins = as_pairs(pin, L.shape)
     window = window.learned(pins if first is None else first.pairs, L)
     assert window.diagonal is not None
