@@ -21,6 +21,8 @@ VIEW = ".shapematch-view"
 PLOT = ".js-plotly-plot"
 
 _CURRENT = "jupyterapp.shell.currentWidget"
+# WebGL in software, for 3D scenes; and no host but this one can be reached.
+_FLAGS = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
@@ -31,7 +33,7 @@ _SETTINGS = {
 def browser_page(height=900):
     """A page 1,280 pixels wide, and the list of the errors that reach its console."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
         page = browser.new_page(viewport={"width": 1280, "height": height})
         page.set_default_timeout(PATIENCE * 1000)
         errors = []
@@ -77,7 +79,7 @@ def jupyter_lab(height=900):
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / "course"
         command = [sys.executable, "-m", "shapematch", "lab", str(folder), "--no-browser", "--allow-root"]
-        command += ["--port=0", "--expose-app-in-browser"]
+        command += ["--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
         with server(command, Path(temporary)) as address, browser_page(height) as (page, errors):
             yield Lab(page, errors, folder, address)
 

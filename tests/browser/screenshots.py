@@ -5,17 +5,17 @@ import io
 
 from PIL import Image
 
-from .lab import NOTEBOOKS, jupyter_lab
+from .lab import NOTEBOOKS, PLOT, jupyter_lab
 
 README_PICTURE = NOTEBOOKS.parent / "docs" / "images" / "workbench.png"
 #: The notebooks that are better known by a later view than by their first.
 PICTURED = {"03_inside_the_filter": 1}
 
 
-def save(view, path):
-    view.page.mouse.move(0, 0)
-    view.page.evaluate("document.activeElement.blur()")
-    Image.open(io.BytesIO(view.screenshot())).convert("RGB").save(path, optimize=True)
+def save(element, path):
+    element.page.mouse.move(0, 0)
+    element.page.evaluate("document.activeElement.blur()")
+    Image.open(io.BytesIO(element.screenshot(animations="disabled"))).convert("RGB").save(path, optimize=True)
     print(path)
 
 
@@ -29,7 +29,8 @@ def main():
     with jupyter_lab(height=1300) as lab:
         for path in paths:
             view = lab.run(path.name)[PICTURED.get(path.stem, 0)]
-            save(view, NOTEBOOKS / "images" / f"{path.stem}.png")
+            # Without its controls, so that nobody takes the picture in a notebook for the live view.
+            save(view.locator(PLOT), NOTEBOOKS / "images" / f"{path.stem}.png")
             if path.name.startswith("01"):
                 save(view, README_PICTURE)
 
