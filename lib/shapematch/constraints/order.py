@@ -18,7 +18,7 @@ from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.population import Population
 
 SHARPNESS = 24  # a guided draw follows this power of a pair's promise
-SLACKS = (0.0, 0.05, 0.2)  # by turns, particles pass over pairs that forfeit more than this share of a gap
+SLACKS = (0.0, 0.2, 1.0)  # by turns, particles pass over pairs that forfeit more than this share of a gap
 
 
 @dataclass(frozen=True)

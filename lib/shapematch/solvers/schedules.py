@@ -44,7 +44,7 @@ class GuidedSchedule:
 
     STRIDES = 5
     ISLAND = 3  # particles on each at the start
-    SELECTION = 8.0  # the log weight of one average pair
+    SELECTION = 20.0  # the log weight of one average pair
     WIDEST, NARROWEST = 0.6, 0.15
 
     def __init__(self, sampler: Sampler, capacity: int, recedes: bool) -> None:
