@@ -101,7 +101,7 @@ def growing_field(
     All methods see the same trials. The method None is the default match.
 
     >>> next(growing_field(5, {"tree": JunctionTree()}, progress=False))
-    tree at 15: 1.00 (1.00 to 1.00)
+    tree at 15: 0.98 (0.94 to 1.00)
     """
     return _sweep({S: (S, 2) for S in SIZES}, trials, methods, seed, progress)
 

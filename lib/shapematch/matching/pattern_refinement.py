@@ -160,7 +160,8 @@ def weigh(task: Task, images: Ints, offered: int, pose: Floats, metric: Floats) 
         if shaped:  # pay for the choice of the metric, by the number that could be told apart
             error *= dimensions * mean
             penalty = (dimensions * (dimensions + 1) / 2 - 1) * np.log(np.sqrt(pairs) / (dimensions * mean))
-        penalty += _squash(pose, scatter)
+        # Maps that keep the pattern unflattened and inside the field take up about 0.3 of each parameter's range.
+        penalty += _squash(pose, scatter) + np.log(0.3) * dimensions**2 * (task.rank == dimensions)
     chance = log_chance(len(field.spacing), field.sides, task.freedom, pairs, offered, error, logs / pairs, noise)
     return chance + penalty, max(noise**2 if noise else error / spare, floor)
 

@@ -16,7 +16,6 @@ MAX_LEFTOVER_CELLS = 4_000_000
 def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """The answer, followed by its rivals. `candidates` come best first.
 
-    The answer is the one that the others agree with most, since that has the most right pairs on average.
     An unmirrored match wins a tie, and so does an unmirrored twin.
     """
     best = candidates[0]
@@ -36,11 +35,6 @@ def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
             rivals.append(other)
         if favoured is None and best.mirrored and not other.mirrored and (twin or gap < 0.01):
             favoured = other
-    if favoured is None and len(rivals) > 1 and not task.freedom.partial:
-        images, weights = np.array([c.images for c in rivals[:32]]), _weights(rivals[:32])
-        agreed = np.array([weights @ np.sum((images == own) & (own >= 0), axis=1) for own in images])
-        sided = [best.mirrored or not c.mirrored for c in rivals[:32]]
-        favoured = rivals[int(np.argmax(agreed * sided * (1 - 1e-6 * np.arange(len(agreed)))))]
     best = favoured or best
     return [best, *(c for c in rivals if c is not best)]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, kernel
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.matching.settings import Settings
@@ -49,24 +49,6 @@ def survey(points: Floats) -> Field:
     sides = np.sqrt(12 * np.abs(np.linalg.eigvalsh(covariance)))
     typical = float(np.partition(spacing, count // 2)[count // 2]) or float(sides[-1]) / count
     return Field(tree, np.maximum(spacing, 1e-3 * typical), typical, sides)
-
-
-def log_false_alarms(field: Floats, moved: Floats, rows: Ints, parameters: int, *, out_of: int = 0) -> float:
-    """The log of the number of matches this good that chance would give. Below `LOG_FOUND` means found.
-
-    `moved` holds the transformed points that were paired with these `rows` of the field, `parameters` counts
-    the transform's degrees of freedom, and `out_of` the points from which the paired ones were picked.
-
-    >>> stars = np.random.default_rng(0).uniform(size=(50, 2))
-    >>> [log_false_alarms(stars, stars[:10] + shift, np.arange(10), 4) < LOG_FOUND for shift in (0.001, 0.1)]
-    [True, False]
-    """
-    surveyed = survey(field)
-    log_spacing = np.log(surveyed.spacing[np.argsort(surveyed.tree.rows)[rows]]).mean()
-    error = float(np.sum((moved - field[rows]) ** 2))
-    freedom = Freedom(parameters, 0.0, out_of > len(rows))
-    offered = max(out_of, len(rows))
-    return log_chance(len(field), surveyed.sides, freedom, len(rows), offered, error, log_spacing, 0.0)
 
 
 def explain(
@@ -147,7 +129,11 @@ def log_chance(
     log_spacing: float,
     noise: float,
 ) -> float:
-    """`log_false_alarms` from its sums: `error` adds the squared residuals; `noise` is 0 if unknown."""
+    """The log of the number of matches this good that chance would give. Below `LOG_FOUND` means found.
+
+    `pairs` of `offered` points lie among a field's `size` with squared residuals that add up to `error`.
+    `log_spacing` is the mean around their partners, and `noise` is 0 unless it was stated.
+    """
     dimensions = len(sides)
     spare = pairs * dimensions - freedom.parameters
     if spare <= 0:

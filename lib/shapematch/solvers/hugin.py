@@ -68,7 +68,7 @@ class Hugin:
     >>> target = np.array([(0.0, 0), (5, 1), (2, 4), (7, 7), (9, 2), (1, 8)])
     >>> hugin = Hugin(target[:0:-1], target, KTree.random(5))
     >>> [message.separator for message in hugin.steps()]
-    [(0, 2, 3), (0, 2, 3)]
+    [(1, 2, 3), (1, 2, 3)]
     >>> hugin.decode().tolist()
     [5, 4, 3, 2, 1]
     """

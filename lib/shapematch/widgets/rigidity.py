@@ -99,7 +99,7 @@ class Messages(View):
         super().__init__(
             step=slider("Messages", 1, 0, 6),
             jitter=slider("Jitter", 6, 0, 30, hint="Standard deviation, in a field 256 wide"),
-            seed=seed_slider(1),
+            seed=seed_slider(14),
         )
 
     def draw(self) -> Drawing:
