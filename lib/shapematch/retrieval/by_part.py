@@ -12,76 +12,112 @@ from shapematch.retrieval.work import blocks, run_all
 from shapematch.solvers.settling import settle
 from shapematch.solvers.sliding import share_ladder
 
-COARSE, FINE = Scanner(24, (2, 6, 12)), Scanner(64, (1, 3, 8, 24))
+# Contours are kept smooth, for their form, and sharp, for their detail. A part is a third of an outline or so.
+BLURS, PART_BLURS = (0.0035, 0.001), (0.01, 0.003)
+SMOOTH, SHARP = 0, 1
+POINTS = 513
+
+COARSE, FORM, DETAIL = Scanner(24, (2, 6, 12)), Scanner(48, (4, 12, 24, 36)), Scanner(80, (1, 3, 8))
+DETAIL_WEIGHT, ROUGHNESS_WEIGHT = 0.45, 0.1
+JITTER_BLUR, LOUD_JITTER = 2.5, 0.003  # a shaky part is smoothed more, and its detail counts for less
 SHARES = share_ladder(0.12, 0.85, 0.3)
 FINER = np.array([0.9, 1.0, 1.1])  # between the rungs of SHARES
-MARGIN = 14  # fine samples that a part may move either way from where the coarse scan put it
-SHORTLIST, PLACES = 200, 2  # outlines that are scanned finely, and places on each
-USUAL_SHARE, SHARE_PENALTY = 1 / 3, 0.15
+MARGIN = 0.22  # of the part's length: how far it may move either way from where the coarse scan put it
+SHORTLIST, WAYS = 200, 2  # outlines that are scanned finely, and the ways round that are tried on each
+USUAL_SHARE, SHARE_PENALTY = 0.35, 0.2
 FINALISTS, NEAR_COPY = 50, 0.0015  # rigid fits, and the gap in lengths of the part that halves a distance
-BLUR, PART_BLUR = 0.001, 0.003
 
 
 def outline_points(outlines: Sequence[Contour]) -> Floats:
-    """All that the search keeps of each outline."""
-    return np.array([Track.of(outline, 513, BLUR).points for outline in outlines], np.complex64)
+    """All that the search keeps: (outlines, smooth and sharp, POINTS)."""
+    points = np.empty((len(outlines), len(BLURS), POINTS), np.complex64)
+    for row, outline in zip(points, outlines, strict=True):
+        row[:] = [Track.of(outline, POINTS, blur).points for blur in BLURS]
+    return points
 
 
 def part_distances(part: Contour, outlines: Floats, reflection: bool, wanted: int) -> Floats:
-    """How badly the part fits each row of `outlines`. Those that miss the shortlist get infinity."""
-    ways = np.array([COARSE.describe(view) for view in _views(part, COARSE, reflection)])
-    jobs = [(ways, outlines[block]) for block in blocks(len(outlines), 256)]
-    scans = list(run_all(_scan_coarsely, jobs, 6e-5 * len(outlines), "Searching", compiled=True))
-    costs, ends = (np.concatenate(halves) for halves in zip(*scans, strict=True))
+    """How badly the part fits each of `outlines`. Those that miss the shortlist get infinity."""
+    count, jitter = 4 if reflection else 2, _jitter(part)
+    blurs = np.hypot(PART_BLURS, JITTER_BLUR * jitter).round(3).tolist()
+    trust = 1 / (1 + (jitter / LOUD_JITTER) ** 2)
+    ways = np.array([COARSE.describe(view) for view in _views(part, COARSE, blurs[SMOOTH])[:count]])
+    jobs = [(ways, outlines[block, SMOOTH]) for block in blocks(len(outlines), 256)]
+    scans = run_all(_scan_coarsely, jobs, 6e-5 * len(outlines), "Searching", compiled=True)
+    costs, middles, shares = (np.concatenate(column) for column in zip(*scans, strict=True))
+    shortlist = costs.min(axis=1).argsort(kind="stable")[: max(SHORTLIST, 2 * wanted)]
+    best_ways = costs[shortlist].argsort(axis=1, kind="stable")[:, :WAYS]
 
-    rungs = (costs * _penalty(SHARES)).argmin(axis=2, keepdims=True)
-    costs, ends = (np.take_along_axis(values, rungs, axis=2)[..., 0] for values in (costs, ends))
-    shares = SHARES[rungs[..., 0]]
-    merits = costs * _penalty(shares)
-    shortlist = merits.min(axis=1).argsort(kind="stable")[: max(SHORTLIST, 2 * wanted)]
-    best_ways = merits[shortlist].argsort(axis=1, kind="stable")[:, :PLACES]
-
-    distances, windows = np.full(len(outlines), np.inf), np.zeros((len(outlines), 3))
-    views = _views(part, FINE, reflection)
-    for way, view in enumerate(views):
+    fine, firsts, lasts = np.full((3, len(outlines), count), np.inf)
+    smooth, sharp = _views(part, FORM, blurs[SMOOTH]), _views(part, DETAIL, blurs[SHARP])
+    for way in range(count):
         rows = shortlist[(best_ways == way).any(axis=1)]
-        fine, firsts, lasts = _scan_finely(view, outlines[rows], ends[rows, way], shares[rows, way])
-        better = fine < distances[rows]
-        distances[rows[better]] = fine[better]
-        windows[rows[better]] = np.column_stack([np.full(len(rows), way), firsts, lasts])[better]
+        found = _scan_finely(smooth[way], sharp[way], outlines[rows], middles[rows, way], shares[rows, way], trust)
+        fine[rows, way], firsts[rows, way], lasts[rows, way] = found
 
     # Samples never fall on quite the same places, so a warp cannot tell a copy from a near copy.
-    knots = np.linspace(0, 1, outlines.shape[1])
+    distances, knots = fine.min(axis=1), np.linspace(0, 1, POINTS)
     for row in distances.argsort(kind="stable")[:FINALISTS]:
-        view, along = views[int(windows[row, 0])], np.linspace(*windows[row, 1:], FINE.samples)
-        gap = settle(view, outlines[row].astype(np.complex128), knots, True, along, 0.01, 6)[0]
+        way = fine[row].argmin()
+        along = np.linspace(firsts[row, way], lasts[row, way], DETAIL.samples)
+        gap = settle(sharp[way], outlines[row, SHARP].astype(np.complex128), knots, True, along, 0.01, 6)[0]
         distances[row] *= gap**4 / (gap**4 + NEAR_COPY**4)
-    return distances
+    return np.asarray(distances)
 
 
-def _views(part: Contour, scanner: Scanner, reflection: bool) -> Floats:
-    """The part forwards and backwards, and the same two mirrored."""
-    z = Track.of(part, scanner.samples, PART_BLUR).points
-    return np.array([z, z[::-1], z.conj(), z[::-1].conj()][: 4 if reflection else 2])
+def _jitter(part: Contour) -> float:
+    """The independent noise on its vertices, over its length. Noise makes successive bends oppose each other."""
+    bends = np.diff(part.points / part.length, 2, axis=0)
+    opposition = -(bends[1:] * bends[:-1]).sum(axis=1)
+    if len(opposition) < 20:  # the corners of a sparse polygon are meant
+        return 0.0
+    return float(np.sqrt(max(np.median(opposition), 0) / 5))
 
 
-def _scan_coarsely(ways: Floats, outlines: Floats) -> tuple[Floats, Floats]:
-    """Once round each outline and a part's length more, for every share."""
-    counts = ((COARSE.samples - 1) / SHARES).astype(int) + COARSE.samples + 2
+def _views(part: Contour, scanner: Scanner, blur: float) -> Floats:
+    """The four ways: forwards and backwards, and the same two mirrored."""
+    z = Track.of(part, scanner.samples, blur).points
+    return np.array([z, z[::-1], z.conj(), z[::-1].conj()])
+
+
+def _scan_coarsely(ways: Floats, outlines: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each outline and way: the least cost anywhere, and that place's middle and share."""
+    counts = ((COARSE.samples - 1) / SHARES).astype(int) + COARSE.samples + 2  # a lap and a part's length
     shares = np.tile(SHARES, (len(outlines), 1))
-    return COARSE.scan(ways, outlines, np.zeros_like(shares), shares, counts)
+    costs, lasts = COARSE.scan(ways, outlines, np.zeros_like(shares), shares, counts)
+    costs *= _penalty(SHARES)
+    best = costs.argmin(axis=2)
+    middles = np.take_along_axis(lasts - SHARES / 2, best[..., None], axis=2)[..., 0]
+    return costs.min(axis=2), middles, SHARES[best]
 
 
 def _scan_finely(
-    view: Floats, outlines: Floats, ends: Floats, shares: Floats
+    smooth: Floats, sharp: Floats, outlines: Floats, middles: Floats, shares: Floats, trust: float
 ) -> tuple[Floats, Floats, Floats]:
-    """The least cost near each coarse place, and about where the part then begins and ends."""
-    count, finer = FINE.samples + 2 * MARGIN, np.outer(shares, FINER)
-    starts = (ends - shares / 2)[:, None] - finer / (FINE.samples - 1) * count / 2
-    costs, lasts = FINE.scan(FINE.describe(view)[None], outlines, starts, finer, np.full(len(FINER), count))
-    costs, lasts = costs[:, 0] * _penalty(finer), lasts[:, 0]
+    """The cost near each coarse place, and about where the part then begins and ends. `trust` is that in its detail."""
+    finer = np.outer(shares, FINER)
+    starts = middles[:, None] - finer * (0.5 + MARGIN)
+    costs = _penalty(finer)
+    detail = trust * DETAIL_WEIGHT
+    for scanner, view, version, weight in ((DETAIL, sharp, SHARP, detail), (FORM, smooth, SMOOTH, 1 - detail)):
+        counts = np.full(len(FINER), int(scanner.samples * (1 + 2 * MARGIN)))
+        least, lasts = scanner.scan(scanner.describe(view)[None], outlines[:, version], starts, finer, counts)
+        costs *= (least[:, 0] + 0.005) ** weight
     best = np.arange(len(costs)), costs.argmin(axis=1)
-    return costs[best], (lasts - finer)[best], lasts[best]
+    firsts, lasts = (lasts[:, 0] - finer)[best], lasts[:, 0][best]
+
+    sides, past = np.divmod(np.linspace(firsts, lasts, len(sharp), axis=1) * (POINTS - 1), 1)
+    rows, sides = np.arange(len(costs))[:, None], sides.astype(int) % (POINTS - 1)
+    stretches = (1 - past) * outlines[rows, SHARP, sides] + past * outlines[rows, SHARP, sides + 1]
+    unlike = np.abs(_turns(stretches) - _turns(sharp)).mean(axis=1)
+    return costs[best] * unlike ** (trust * ROUGHNESS_WEIGHT), firsts, lasts
+
+
+def _turns(z: Floats) -> Floats:
+    """The turning angles in order of size, which tell a rough edge from a smooth one without pairing points."""
+    edges = np.diff(z)
+    turns = np.sort(np.angle(edges[..., 1:] * edges[..., :-1].conj()))
+    return np.asarray(turns / (np.sqrt(np.abs(turns) + 0.02) + np.sqrt(0.02)))
 
 
 def _penalty(shares: Floats) -> Floats:

@@ -44,17 +44,14 @@ class Collection:
         reflection: bool = True,
     ) -> None:
         if isinstance(contours, str) or not isinstance(contours, Iterable):
-            raise TypeError(
-                "A Collection takes a list or dict of Contours, such as sm.read_all(folder) gives."
-            )
+            raise TypeError("A Collection takes a list or dict of Contours, such as sm.read_all(folder) gives.")
         named = isinstance(contours, Mapping)
         items = list(contours.items() if isinstance(contours, Mapping) else enumerate(contours))
         if not items:
             raise ValueError("A Collection needs at least one contour.")
         self.contours = tuple(_as_contour(shape, f"Shape {key!r}") for key, shape in items)
         self.names = [
-            str(key if named else contour.name or key)
-            for (key, _), contour in zip(items, self.contours, strict=True)
+            str(key if named else contour.name or key) for (key, _), contour in zip(items, self.contours, strict=True)
         ]
         self.labels = None if labels is None else _as_labels(labels, self.names)
         self._reflection, self._closed = bool(reflection), self.contours[0].closed
@@ -95,18 +92,14 @@ class Collection:
         if method is not None or not self._closed:
             distances[kept] = pairwise.matched_row(query, [self.contours[i] for i in kept], matcher)
         elif query.closed:
-            distances[kept] = pairwise.profile_row(Profiles.of([query]), self._profiles, self._reflection)[
-                rows
-            ]
+            distances[kept] = pairwise.profile_row(Profiles.of([query]), self._profiles, self._reflection)[rows]
         else:
             distances[kept] = by_part.part_distances(query, self._outline_points[rows], self._reflection, k)
         if rerank:
             distances = reranking.reranked_query(distances, self._warmths)
         best = kept[distances[kept].argsort(kind="stable")[:k]].tolist()
         labels, match_to = self.labels or [None] * len(self), partial(matcher, query)
-        hits = (
-            Hit(i, self.names[i], labels[i], float(distances[i]), self.contours[i], match_to) for i in best
-        )
+        hits = (Hit(i, self.names[i], labels[i], float(distances[i]), self.contours[i], match_to) for i in best)
         return Hits(query, tuple(hits))
 
     def classify(
@@ -167,6 +160,18 @@ class Collection:
             first = self[reference]
         return correspond(self.contours, list(self.names), first, points, self._matcher(method, seed))
 
+    def index(self, member: int | str) -> int:
+        """The place of a member, given by name or by index.
+
+        >>> Collection({"kite": Contour([(0, 0), (3, 1), (4, 4), (0, 2)])}).index("kite")
+        0
+        """
+        if not isinstance(member, str):
+            return check_count("The index of a member", member, -len(self), len(self) - 1) % len(self)
+        if (count := self.names.count(member)) != 1:
+            raise ValueError(f"{count} members are named {member!r}. Use an index, or a name from .names.")
+        return self.names.index(member)
+
     def __len__(self) -> int:
         return len(self.contours)
 
@@ -174,7 +179,7 @@ class Collection:
         return iter(self.contours)
 
     def __getitem__(self, member: int | str) -> Contour:
-        return self.contours[self._index(member)]
+        return self.contours[self.index(member)]
 
     def __repr__(self) -> str:
         classes = "" if self.labels is None else f" in {len(set(self.labels)):,} classes"
@@ -185,14 +190,7 @@ class Collection:
 
     def _indices(self, members: Members) -> list[int]:
         several = isinstance(members, Iterable) and not isinstance(members, str)
-        return [self._index(member) for member in (members if several else [members])]  # type: ignore[union-attr]
-
-    def _index(self, member: object) -> int:
-        if not isinstance(member, str):
-            return check_count("The index of a member", member, -len(self), len(self) - 1) % len(self)
-        if (count := self.names.count(member)) != 1:
-            raise ValueError(f"{count} members are named {member!r}. Use an index, or a name from .names.")
-        return self.names.index(member)
+        return [self.index(member) for member in (members if several else [members])]  # type: ignore[union-attr]
 
     @cached_property
     def _profiles(self) -> Profiles:
@@ -237,7 +235,5 @@ def _as_labels(labels: Iterable[Hashable] | Mapping[str, Hashable], names: list[
         raise ValueError(f"labels must hold one class for each of the {len(names):,} contours.")
     for name, label in zip(names, listed, strict=True):
         if label is None or not isinstance(label, Hashable) or (label == label) is not True:
-            raise ValueError(
-                f"The label of {name!r} is {label!r}. Give every shape a name or number as its class."
-            )
+            raise ValueError(f"The label of {name!r} is {label!r}. Give every shape a name or number as its class.")
     return listed

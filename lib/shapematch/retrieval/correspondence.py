@@ -55,9 +55,7 @@ def correspond(
     return Correspondence(names, points, aligned, mean, mirrored)
 
 
-def _carry(
-    mean: Contour, marks: Floats, contours: Sequence[Contour], matcher: Matcher
-) -> tuple[Floats, Bools]:
+def _carry(mean: Contour, marks: Floats, contours: Sequence[Contour], matcher: Matcher) -> tuple[Floats, Bools]:
     matches = [matcher(mean, contour) for contour in contours]
     return np.array([m.transfer(marks) for m in matches]), np.array([m.mirrored for m in matches])
 

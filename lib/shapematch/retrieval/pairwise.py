@@ -89,12 +89,8 @@ def _profile_tile(ours: Profiles, theirs: Profiles, diagonal: bool, reflection: 
     )
 
 
-def _matched_tile(
-    ours: Sequence[Contour], theirs: Sequence[Contour], diagonal: bool, matcher: Matcher
-) -> Floats:
-    return _tile(
-        len(ours), len(theirs), diagonal, lambda i, first: _match_each(ours[i], theirs[first:], matcher)
-    )
+def _matched_tile(ours: Sequence[Contour], theirs: Sequence[Contour], diagonal: bool, matcher: Matcher) -> Floats:
+    return _tile(len(ours), len(theirs), diagonal, lambda i, first: _match_each(ours[i], theirs[first:], matcher))
 
 
 def _match_each(query: Contour, others: Sequence[Contour], matcher: Matcher) -> Floats:

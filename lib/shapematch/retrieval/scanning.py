@@ -45,7 +45,8 @@ class Scanner:
         steps = np.ascontiguousarray(shares / (self.samples - 1))
         costs, ends = np.empty((2, len(outlines), len(parts), len(counts)))
         edges = np.append(0, np.cumsum(counts))
-        _scan(parts, self._weights, self._offsets, outlines, starts % 1, steps, edges, costs, ends)
+        points = np.ascontiguousarray(outlines)
+        _scan(parts, self._weights, self._offsets, points, starts % 1, steps, edges, costs, ends)
         return costs / self.samples, starts[:, None] + ends * steps[:, None]
 
     @cached_property
