@@ -115,8 +115,9 @@ def test_large_sets(T, S):
     assert m.found and np.mean(m.pairs[:, 1] == rows) > 0.99
 
 
-def test_affine_bears_depth_and_perspective():
-    rng = np.random.default_rng(4)
+@pytest.mark.parametrize("seed", [4, 5, 6])
+def test_affine_bears_depth_and_perspective(seed):
+    rng = np.random.default_rng(seed)
     x, y = rng.uniform(-1, 1, (2, 30))
     z = 0.8 * np.cos(2 * x) * np.cos(y)
     turned = np.column_stack([0.9 * x + 0.44 * z, y]) / (1 - (0.9 * z - 0.44 * x) / 6)[:, None]

@@ -48,7 +48,7 @@ def plan(task: Task, size: int) -> list[Pass]:
         if partial and count > FEW:  # a wide base may never fit in the overlap
             kinds.append(Pass(0, 2 * poses, True, 0, 1 / 3, np.inf))
         if task.model == AFFINE and size == 3 == dimensions + 1 and 8 <= count <= points <= PARALLAX_POINTS:
-            kinds.append(Pass(0, 1.5 * poses, False, 0, 1 / 3, np.inf, parallax=True))
+            kinds += [Pass(0, 1.5 * poses, local, 0, 1 / 3, np.inf, parallax=True) for local in (False, True)]
         for neighbours in (12, 48, 192, 768):
             if 4 * neighbours < points and poses > 10 * CHEAP:
                 reach = (neighbours / 3) ** (1 / dimensions)
@@ -79,13 +79,13 @@ def wide_bases(task: Task, size: int) -> Iterator[Ints]:
             yield base
 
 
-def local_bases(task: Task, size: int) -> Iterator[Ints]:
-    """Bases of near neighbours, from the middle of the pattern first and then from all over it."""
+def local_bases(task: Task, size: int, neighbours: int) -> Iterator[Ints]:
+    """Bases among a few neighbours, from the middle of the pattern first and then from all over it."""
     pattern, pins = task.pattern, np.flatnonzero(task.pinned >= 0)
     outwards = np.argsort(np.sum((pattern - pattern.mean(axis=0)) ** 2, axis=1), kind="stable")
-    for number, first in enumerate(outwards[:: max(1, len(pattern) // 24)]):
+    for number, first in enumerate(outwards[:: max(1, len(pattern) // 24, neighbours // 2 - 2)]):
         first = pins[0] if len(pins) else first
         around = np.argsort(np.sum((pattern - pattern[first]) ** 2, axis=1), kind="stable")
-        rows = np.append(first, around[: size + 2 + (number if len(pins) else 0)])
+        rows = np.append(first, around[: neighbours + (number if len(pins) else 0)])
         if len(base := rows[spread_base(pattern[rows], size, 0)]) == size:
             yield base

@@ -48,17 +48,22 @@ def search(task: Task, reflection: bool, budget: Budget) -> list[Candidate]:
     """The distinct matches that were met, best first."""
     (count, dimensions), rank = task.pattern.shape, task.rank
     size = rank + 1 if task.model == AFFINE else min(rank + 1, dimensions)
-    supply = {False: wide_bases(task, size), True: local_bases(task, size)}
-    bases: dict[bool, list[Ints | None]] = {False: [], True: []}
+    supply = (
+        wide_bases(task, size),
+        local_bases(task, size, size + 2),
+        local_bases(task, size, max(size + 2, count // 3)),  # under parallax, small bases would extrapolate wildly
+    )
+    bases: tuple[list[Ints | None], ...] = ([], [], [])
     met: dict[bytes, Candidate] = {}
     grid = build_grid(task.field.tree.points, 1.2 * task.field.typical)
     best, confirmed, repetitive = None, 0, False
     for step in plan(task, size):
         if best and best.log_chance < DECISIVE and (not _covers(task, step, best) or (repetitive and step.local)):
             continue
-        while len(bases[step.local]) <= step.number:
-            bases[step.local].append(next(supply[step.local], None))
-        if (base := bases[step.local][step.number]) is None:
+        kind = step.local * (1 + step.parallax)
+        while len(bases[kind]) <= step.number:
+            bases[kind].append(next(supply[kind], None))
+        if (base := bases[kind][step.number]) is None:
             continue
         confirmed += 1
         for candidate in _try_base(task, grid, base, step, reflection and rank == dimensions, budget):
@@ -108,6 +113,9 @@ def _try_base(task: Task, grid: Grid, base: Ints, step: Pass, reflection: bool, 
     remoteness[base] = -1
     order = remoteness.argsort(kind="stable")
     others = order[len(base) :]
+    if step.parallax:  # it is least beside the base's own points
+        gaps = np.linalg.norm(pattern[others, None] - pattern[base], axis=2).min(axis=1)
+        others = others[gaps.argsort(kind="stable")]
     probes = others[:LOCAL_PROBES] if step.local else _spread_out(others, WIDE_PROBES)
 
     keep = max(4, min(64 if task.model == AFFINE else 32, 100_000 // count))
