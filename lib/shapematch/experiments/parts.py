@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shapematch import datasets
 from shapematch._numeric import Floats
 from shapematch.features.base import complex_points
+from shapematch.features.bends import Bends
 from shapematch.geometry import perturb
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import Similarity
@@ -90,6 +92,22 @@ def broken(outline: Contour, start: float, stop: float, seed: perturb.Seed) -> t
     xy = np.column_stack([crack.real, crack.imag])
     one, other = outline.part(stop, start).points, outline.part(start, stop).points
     return Contour(np.vstack([xy, one[1:-1]])), Contour(np.vstack([xy[::-1], other[1:-1]]))
+
+
+def window_problem(
+    kind: str = "hand", start: float = 0.1, points: int = 50, variant: int = 2
+) -> tuple[Contour, Contour, Floats]:
+    """Section 8.4: 15 vertices from 30% of a built-in shape, `points` from a class mate, and their L.
+
+    >>> window_problem()[2].shape
+    (15, 50)
+    """
+    part = datasets.shape(kind, 1).standard(360).part(start, start + 0.3).resample(15)
+    whole = datasets.shape(kind, variant).standard(points)
+    # The same reach on both, as a share of the part's length and of the outline's.
+    ours, theirs = Bends(reach=0.16), Bends(reach=0.16 * 0.3)
+    L = np.exp(-ours.misfit(ours(part), theirs(whole)) / 2)
+    return part, whole, L / L.sum()
 
 
 def rigid_transfer(part: Contour, whole: Contour, landmarks: Floats) -> Floats:

@@ -21,9 +21,9 @@ from shapematch.solvers.sliding import share_ladder, slide
 EDGES, BLUR = 192, 0.005  # of the track from which probes are cut
 PROBE = 16  # edges, each of them a whole number of the track's
 RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours are at one scale
-SEEDS = 14  # grown for each length of probe
+FINDS, SEEDS = 3, 16  # kept for each probe, and grown for each length of probe
 REACH = 0.06  # of the default feature, as a share of our length
-CHANCE_MERIT = 14.0  # which few pairs of unrelated contours reach
+CHANCE_MERIT = 8.5  # which few pairs of unrelated contours reach
 NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
 
 #: Our points from this one on lie at these positions on their track; and whether ours are mirrored.
@@ -84,7 +84,7 @@ def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> l
         span = stride * PROBE
         shares = np.append(RATIOS if stride > 1 else [], same_scale) * span / EDGES
         room = EDGES if closed else EDGES - span
-        count = -(-(4 if stride == 1 else 2) * room // span)
+        count = -(-3 * room // span)
         firsts = np.arange(count + (not closed)) * room // count
         probes = ours.at((firsts[:, None] + np.arange(0, span + 1, stride)) / EDGES)
         windows = slide(
@@ -93,13 +93,12 @@ def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> l
             shares[shares <= 1],
             closed=theirs.contour.closed,
             reflection=reflection,
-            keep=3,
+            keep=FINDS,
         )
-        # A find is promising when the probe fits it much better than it would fit a straight line.
-        z = probes - probes.mean(axis=1, keepdims=True)
-        bending = 1 - np.abs((z * z).sum(axis=1)) / ((np.abs(z) ** 2).sum(axis=1) + 1e-300)
-        promise = (bending[:, None] + 1e-3) / (windows.misfits[:, 0] + 1e-3)
-        for p, k in zip(*np.divmod(np.argsort(-promise, axis=None, kind="stable")[:SEEDS], 3), strict=True):
+        # A find is promising when the probe fits it much better than it would fit a line, a corner or an arc.
+        detail = np.array([min(plainness(probe)) for probe in probes]) ** 2 / (probes.var(axis=1) + 1e-300)
+        promise = (detail[:, None] + 1e-4) / (windows.misfits[:, 0] + 1e-4)
+        for p, k in zip(*np.divmod(np.argsort(-promise, axis=None, kind="stable")[:SEEDS], FINDS), strict=True):
             if promise[p, k] > 0:
                 first, last, mirrored = (field[p, 0, k] for field in windows[1:])
                 seeds.append((int(firsts[p]), first + (last - first) / span * np.arange(span + 1), bool(mirrored)))
@@ -146,11 +145,11 @@ def _merit(stretch: _Stretch, ours: Track, theirs: Track) -> float:
     leeway = 0.002 + 0.7 * gap / length
     unscaled = np.log1p(0.5 / leeway * np.exp(-0.5 * (np.log(scale + 1e-9) / leeway) ** 2))
     return float(
-        5.15 * np.log(length)
-        + 1.5 * np.log(d - c + 1e-3)
-        + 0.7 * np.log(min(plainness(stretch.points)) + 0.3 * gap)
-        - 9.9 * np.log(gap)
-        + 6.0 * np.log(gap_roughness(stretch.points, stretch.partners) + 1e-4)
-        + 2.5 * min(ends, 2)
-        + 0.4 * unscaled
+        4.9 * np.log(length)
+        + 1.3 * np.log(d - c + 1e-3)
+        + 1.25 * np.log(min(plainness(stretch.points)) + 0.3 * gap)
+        - 10.05 * np.log(gap)
+        + 6.5 * np.log(gap_roughness(stretch.points, stretch.partners) + 1e-4)
+        + 2.75 * min(ends, 2)
+        + 0.5 * unscaled
     )
