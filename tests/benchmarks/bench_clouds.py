@@ -5,6 +5,7 @@ from tests.benchmarks.harness import Figure, data_folder, peak_megabytes, race, 
 
 import shapematch as sm
 from shapematch.experiments.clouds import SHARING, bent_copy, known_rows, shared_component
+from shapematch.geometry.coordinates import spread
 
 FILTER = sm.ParticleFilter(particles=10)
 FISH = {"warp level 3": ("def", 3), "one outlier a point": ("outlier", 3), "30% occluded": ("occlusion", 4)}
@@ -37,21 +38,25 @@ def summary(results):
     return f"{errors.mean():.4f} (median {np.median(errors):.4f}, {np.sum(errors > 0.05)} of {len(errors)} above 0.05)"
 
 
-def cpd(source, target, outliers=0.0):
+def standard(points):
+    return (points - points.mean(axis=0)) / spread(points)
+
+
+def cpd(source, target, **options):
+    """The moved source, and the variance left. pycpd's defaults suit clouds of radius 1."""
     from pycpd import DeformableRegistration
 
-    registration = DeformableRegistration(X=target, Y=source, w=outliers)
-    return registration.register()[0], registration.sigma2
+    registration = DeformableRegistration(X=standard(target), Y=standard(source), **options)
+    return registration.register()[0] * spread(target) + target.mean(axis=0), registration.sigma2
 
 
 def cpd_error(case, outliers):
-    """Told the pose."""
-    moved, _ = cpd(case.source.points, case.target.points, outliers)
+    """Given the right rotation, and run until it converges."""
+    moved, _ = cpd(case.source.points, case.target.points, w=outliers, tolerance=1e-6)
     return np.linalg.norm(moved - case.truth, axis=1)[case.shared].mean() / case.width
 
 
 def cpd_from_twelve_turns(source, target):
-    source, target = ((points - points.mean(axis=0)) / points.std(axis=0).mean() for points in (source, target))
     turned = [sm.perturb.rotate(sm.Points(source), degrees).points for degrees in range(0, 360, 30)]
     return min((cpd(points, target) for points in turned), key=lambda result: result[1])
 
@@ -63,7 +68,9 @@ def accuracy():
         peer = np.mean([cpd_error(case, 0.5 * (kind == "outlier")) for case in cases])
         for name, method in (("default", None), ("ParticleFilter(10)", FILTER)):
             rated += (results := run(cases, method=method))
-            yield Figure(f"Fish, {what}, {name}: mean error", summary(results), f"pycpd, told the pose: {peer:.4f}")
+            yield Figure(
+                f"Fish, {what}, {name}: mean error", summary(results), f"pycpd, given the rotation: {peer:.4f}"
+            )
     harder = {"warp level 5": ("def", 5), "two outliers a point": ("outlier", 5), "noise 0.02": ("noise", 3)}
     for what, (kind, level) in harder.items():
         rated += (results := run(fish(kind, level, HELD_OUT[:25])))
@@ -92,7 +99,7 @@ def accuracy():
     yield Figure("Clouds: copies reported as found", f"{np.mean([found.found for _, found in rated]):.1%}")
     rng = np.random.default_rng(0)
     others = [*glyphs[:10], *(rng.uniform(size=(100, 2)) for _ in range(10))]
-    others += [sm.datasets.shape(name).resample(100).points for name in ("horse", *sm.datasets.CLASSES[:9])]
+    others += [sm.datasets.shape(name).resample(100).points for name in sm.datasets.CLASSES if name != "fish"]
     unrelated = zip(fish("def", 2, range(len(others))), others, strict=True)
     alarms = [
         sm.match(case.target, other, model="deformable", partial=k % 2).found

@@ -38,7 +38,8 @@ def character_image(name: str) -> Bools:
     >>> character_image("good").shape
     (256, 256)
     """
-    return np.logical_or.reduce([_ink(name, component) for component in components(name)])
+    left, right = components(name)
+    return _ink(name, left) | _ink(name, right)
 
 
 def character(name: str, count: int = 200, seed: int = 0) -> Points:

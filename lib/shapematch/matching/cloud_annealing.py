@@ -43,8 +43,8 @@ CLOSE = (
 )
 LARGE = Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
 FINEST = 0.5  # the least blur, in gaps between points
-MARGIN = 0.3  # a warp drops out when it trails by this much log likelihood a point
-PIN = 0.3  # and each pin is worth as much
+MARGIN = 0.2  # a warp drops out when it trails by this much log likelihood a point
+PIN = 0.3  # the weight of a pin on the same scale
 
 
 def anneal(problem: Problem, warps: Warps, stages: tuple[Stage, ...]) -> tuple[Warps, Floats]:
@@ -72,7 +72,8 @@ def _run(problem: Problem, warps: Warps, stage: Stage) -> tuple[Warps, Floats]:
     rarity = (problem.odds / (len(field) * problem.density[: len(field)])).astype(np.float32)
     vacancy = np.ones((len(warps), len(field)), np.float32)
     finest = FINEST * usual_gap(field)
-    for blur, stiffness in np.geomspace(*zip(stage.blur, stage.stiffness, strict=True), stage.steps):
+    first, last = np.transpose([stage.blur, stage.stiffness])
+    for blur, stiffness in np.geomspace(first, last, stage.steps):
         variances = np.maximum(blur * warps.scales, finest) ** 2
         moved = warps(*problem.at(slice(len(pattern)))).astype(np.float32)
         goals, weights, scores = _assign(moved, axes, rarity, variances, vacancy)

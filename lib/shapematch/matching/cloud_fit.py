@@ -54,7 +54,7 @@ class Fit:
         Strokes and surfaces are far from a blur, so unrelated ones gather evidence too. A fit must gather at
         least half as much as the field's own points give for each other.
         """
-        taken = np.bincount(self.options.ravel(), self.chances.ravel(), len(self.problem.field))
+        taken = np.bincount(self.options.ravel(), self.chances.ravel(), len(self.problem.field)).astype(float)
         return float(3 + 0.1 * taken.sum() + 0.5 * self.problem.self_evidence(taken) - self.evidence)
 
     def chance_of(self, given: object) -> Floats:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from shapematch.matching.cloud_annealing import PATIENT, QUICK, Stage, anneal
+from shapematch.matching.cloud_annealing import CLOSE, PATIENT, QUICK, Stage, anneal
 from shapematch.matching.cloud_fit import Fit
 from shapematch.matching.cloud_problem import Problem
 from shapematch.matching.cloud_settling import FIRST_NOISE, settle
-from shapematch.matching.cloud_starts import seeded_poses, whole_poses
+from shapematch.matching.cloud_starts import dense_poses, seeded_poses, whole_poses
 from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.verdict import LOG_FOUND
 
 LOPSIDED = 2.5  # a cloud with this many times the points of the other is not warped onto it
 TWIN = 0.02  # annealed warps whose scores are this close may be equally good
@@ -16,10 +17,12 @@ TWIN = 0.02  # annealed warps whose scores are this close may be equally good
 def search(problem: Problem) -> list[Fit]:
     """The fits that were found, best first."""
     seeded = seeded_poses(problem)
-    fits = refine(problem, Warps.joined([whole_poses(problem), seeded]), QUICK)
+    fits = _refine(problem, Warps.joined([whole_poses(problem), seeded]), QUICK)
     if fits[0].exact:
         return fits
-    fits = _ranked(fits + refine(problem, Warps.joined([whole_poses(problem, True), seeded]), PATIENT))
+    fits = _ranked(
+        fits + _refine(problem, Warps.joined([whole_poses(problem, True), dense_poses(problem), seeded]), PATIENT)
+    )
     if fits[0].exact or len(problem.field) > LOPSIDED * len(problem.pattern):
         return fits
     # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
@@ -28,10 +31,18 @@ def search(problem: Problem) -> list[Fit]:
     if fits[0].exact:
         return fits
     starts = Warps.joined([whole_poses(back), whole_poses(back, True), seeded_poses(back)])
-    return _ranked(fits + refine(back, starts, PATIENT))
+    return _ranked(fits + _refine(back, starts, PATIENT))
 
 
-def refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:
+def search_from(problem: Problem, starts: Warps) -> list[Fit]:
+    """The same from given starts alone. They are taken to lie close, unless a whole cloud goes unfound."""
+    fits = _refine(problem, starts, CLOSE)
+    if problem.settings.partial or fits[0].log_false_alarms < LOG_FOUND:
+        return fits
+    return _ranked(fits + _refine(problem, starts, PATIENT))
+
+
+def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:
     """Anneal these starts and settle the survivors. An exact fit can lose only to its symmetric twin."""
     warps, scores = anneal(problem, starts, stages)
     fits: list[Fit] = []

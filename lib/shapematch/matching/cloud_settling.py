@@ -14,7 +14,10 @@ from shapematch.matching.cloud_warps import Warps
 
 OPTIONS = 12  # the nearest points of the field that a point chooses from
 FIRST_NOISE, LEAST_NOISE = 0.04, 1e-4
-STIFFNESS = (0.3, 30)  # how far the data may revise the expected size of the bends
+#: How far the data may revise the expected size of the bends. Between clouds that share only a part, a supple
+#: warp would pair the other strokes too.
+SUPPLEST, SUPPLEST_PARTIAL, STIFFEST = 0.3, 4.0, 30.0
+SLACK = 0.05  # of the gap between points: for kinks that are finer than the basis
 PIN_ODDS = 1e4
 ROUNDS, STEPS = 16, 5
 GAIN = 0.01  # the least rise in evidence a point that is worth another round
@@ -42,7 +45,9 @@ class _State:
         self.expected, self.doubt = warp(*problem.at(slice(None)))[0], np.zeros(len(problem.pattern))
         self.least_noise = max(problem.stated_noise(warp.scales[0]), LEAST_NOISE)
         self.noise = min(FIRST_NOISE * warp.scales[0], 2 * problem.spacing) * (1 if pairs is None else 3)
-        self.matched, self.stiffness = problem.capacity * problem.odds / (1 + problem.odds), 1.0
+        self.matched = problem.capacity * problem.odds / (1 + problem.odds)
+        self.supplest = SUPPLEST_PARTIAL if problem.settings.partial else SUPPLEST
+        self.stiffness = max(self.supplest, 1.0)
 
     def round(self, recede: bool) -> Fit:
         """A few steps. To recede is to drop the pairs among single points, which hold a stray limb in place."""
@@ -67,7 +72,7 @@ class _State:
         else:
             options, prior = np.zeros((n, 1), np.int64), np.zeros((n, 1))
             options[self.pairs[:, 0], 0], prior[self.pairs[:, 0]] = self.pairs[:, 1], max(m / OPTIONS, 1)
-        variances = (self.noise**2 + self.doubt)[:, None]
+        variances = (self.noise**2 + self.doubt + (SLACK * problem.spacing) ** 2)[:, None]
         squares = _squares(problem.field.points[options], self.expected)
         closeness = np.exp(-0.5 * squares / variances) / (2 * np.pi * variances) ** (dimensions / 2)
         odds = np.exp(problem.single_cost) * (k + 1) / (n - k + 1) / (m - k + 1)
@@ -96,7 +101,7 @@ class _State:
         self.expected = moved - (leverage / (1 - leverage))[:, None] * (goals - moved)
         spare = dimensions * max(weights.sum() - leverage.sum(), 1)
         self.noise = max(float(np.sqrt(error / spare)), self.least_noise)
-        self.stiffness = min(max(dimensions * leverage.sum() / (2 * energy + 1e-9), STIFFNESS[0]), STIFFNESS[1])
+        self.stiffness = min(max(dimensions * leverage.sum() / (2 * energy + 1e-9), self.supplest), STIFFEST)
         return moved, log_likelihood
 
 

@@ -18,22 +18,31 @@ PATCH = 0.4  # the reach of a local fit
 
 def whole_poses(problem: Problem, stretched: bool = False) -> Warps:
     """Centre on centre, in every turn about the principal axes. `stretched` makes the covariances agree too."""
-    clouds = problem.pattern.core, problem.field.core
+    return _turned_onto(problem, problem.field.core, stretched, np.unique(np.clip(WHOLE_SCALES, *problem.scales)))
+
+
+def dense_poses(problem: Problem) -> Warps:
+    """The same onto the densest points of the field, which are the likeliest not to be clutter."""
+    points = problem.field.core
+    gaps = problem.tree.query(points, min(6, len(points)))[0].sum(axis=1)
+    return _turned_onto(problem, points[np.argsort(gaps, kind="stable")[: problem.capacity]], True, np.ones(1))
+
+
+def _turned_onto(problem: Problem, field: Floats, stretched: bool, scales: Floats) -> Warps:
+    centre, dimensions = field.mean(axis=0), field.shape[1]
+    clouds = problem.pattern.core, field - centre
     ours, theirs = local_frames(
         np.array([(points**2).sum(axis=1) @ points for points in clouds]),
         np.array([points.T @ points for points in clouds]),
     )
-    dimensions = len(ours)
     maps = turn_matrices(dimensions, problem.settings.reflection)
     if dimensions > 2:
-        over = np.diag([1, -1, *[1] * (dimensions - 3), -1])
-        maps = np.concatenate([maps, maps @ over])
+        maps = np.concatenate([maps, maps @ np.diag([1, -1, *[1] * (dimensions - 3), -1])])  # and upside down
     if stretched:
-        widths = [(points @ axes).std(axis=0) + 0.05 for points, axes in zip(clouds, (ours, theirs), strict=True)]
-        ours, theirs = ours / widths[0], theirs * widths[1]
-    rotations = ours @ maps @ theirs.T
-    linear = np.concatenate([scale * rotations for scale in np.unique(np.clip(WHOLE_SCALES, *problem.scales))])
-    return Warps.similarities(linear, *np.zeros((2, len(linear), dimensions)))
+        ours = ours / ((clouds[0] @ ours).std(axis=0) + 0.05)
+        theirs = theirs * ((clouds[1] @ theirs).std(axis=0) + 0.05)
+    linear = np.concatenate([scale * ours @ maps @ theirs.T for scale in scales])
+    return Warps.similarities(linear, np.zeros((len(linear), dimensions)), centre[None])
 
 
 def seeded_poses(problem: Problem) -> Warps:

@@ -8,11 +8,10 @@ from shapematch.features.local import local_matrix
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline, Transform, fit
-from shapematch.matching.cloud_annealing import CLOSE
 from shapematch.matching.cloud_filtering import filtered_poses, second_pass
 from shapematch.matching.cloud_fit import PAIRED, Fit, confidence
 from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_search import refine, search
+from shapematch.matching.cloud_search import search, search_from
 from shapematch.matching.cloud_settling import settle
 from shapematch.matching.cloud_starts import likeliest_pose
 from shapematch.matching.cloud_warps import farthest_rows
@@ -48,7 +47,7 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
     elif isinstance(method, ParticleFilter):
         check_cells(len(source), len(target))
         L = None if method.features is None else local_matrix(source, target, method.features)
-        fits, name = refine(problem, filtered_poses(problem, method, L), CLOSE), "ParticleFilter"
+        fits, name = search_from(problem, filtered_poses(problem, method, L)), "ParticleFilter"
         pairs, L = second_pass(fits[0], method)
     else:
         fits, name = search(problem), "warp search"

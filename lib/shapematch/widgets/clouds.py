@@ -109,7 +109,9 @@ class HungarianBesideFilter(View):
 
     def draw(self) -> Drawing:
         v = self.values
-        clean = shared_component(*v.clouds, seed=v.seed) if v.clouds else bent_copy(shell(200), seed=v.seed)
+        clean = bent_copy(shell(200), seed=v.seed)
+        if v.clouds:
+            clean = shared_component(v.clouds[0], v.clouds[1], seed=v.seed)
         case = clean.damaged(v.noise, v.outliers, v.seed)
         L = local_matrix(case.source, case.target, CloudContext(radius=v.radius))
         rule = Neighbourhood(case.source, case.target)
