@@ -3,17 +3,23 @@
 import numpy as np
 
 from shapematch import datasets
-from shapematch._numeric import Floats
+from shapematch._numeric import Floats, check_count
 from shapematch.retrieval.collection import Collection
 
 
-def labelled_shapes(mpeg7: bool = False, per_class: int = 8) -> Collection:
-    """The built-in shapes, or all of MPEG-7, each labelled by the part of its name before the dash.
+def labelled_shapes(mpeg7: bool = False, per_class: int | None = None) -> Collection:
+    """The built-in shapes or MPEG-7, each labelled by the part of its name before the dash.
+
+    `per_class` takes that many of each class. The default is 8 of the built-in shapes, and all 20 of MPEG-7.
 
     >>> labelled_shapes(per_class=2)
     Collection(32 outlines in 16 classes)
     """
-    shapes = datasets.mpeg7() if mpeg7 else datasets.shapes(per_class)
+    if mpeg7:
+        most = 20 if per_class is None else check_count("per_class", per_class, 1, 20)
+        shapes = {name: shape for name, shape in datasets.mpeg7().items() if int(name.rpartition("-")[2]) <= most}
+    else:
+        shapes = datasets.shapes(8 if per_class is None else per_class)
     return Collection(shapes, [name.rpartition("-")[0] for name in shapes])
 
 

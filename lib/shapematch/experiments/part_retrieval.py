@@ -23,7 +23,8 @@ PUBLISHED = {"PFPA": (100, 96, 91, 74), "OSB": (100, 92, 84, 67), "DTWCW": (90, 
 METHODS = (*PUBLISHED, "search")
 #: The paper shows its ten parts only in a figure. The most winding parts of these MPEG-7 shapes stand in for them.
 STAND_INS = (
-    "bird-5 Bone-17 camel-1 cellular_phone-14 crown-16 fish-9 fountain-17 Glas-13 rat-16 watch-16".split()  # noqa: SIM905
+    *("bird-5", "Bone-17", "camel-1", "cellular_phone-14", "crown-16"),
+    *("fish-9", "fountain-17", "Glas-13", "rat-16", "watch-16"),
 )
 SAMPLES, CURVATURE = 100, Curvature()
 
@@ -54,6 +55,12 @@ def winding_parts(shapes: Collection, members: Iterable[int | str], share: float
         totals = np.convolve(np.tile(turns, 2), np.ones(round(share * count)), "valid")[:count]
         queries.append(Query.cut(shapes, member, int(totals.argmax()) / count, share))
     return queries
+
+
+def table_2_queries(shapes: Collection) -> list[Query]:
+    """Ten winding parts: of the stand-ins if the collection has them, or else of the first ten classes."""
+    firsts = [members[0] for members in classes(shapes).values()]
+    return winding_parts(shapes, STAND_INS if set(STAND_INS) <= set(shapes.names) else firsts[:10])
 
 
 def random_parts(shapes: Collection, share: float = 0.3, seed: int = 0) -> list[Query]:

@@ -77,5 +77,5 @@ def _best_window(costs: Floats, band: int, skipping: bool) -> float:
             for j in range(max(i - band, 0), min(i + band + 1, n)):
                 cost, aside = costs[i, (start + j) % m], min(totals[i, j + 1], totals[i + 1, j])
                 totals[i + 1, j + 1] = min(totals[i, j] + cost, aside if skipping else aside + cost)
-        best = min(best, totals[n, n])
+        best = min(best, float(totals[n, n]))
     return best

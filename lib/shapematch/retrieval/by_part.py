@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 from shapematch.matching.tracks import Track
 from shapematch.retrieval.scanning import Scanner
@@ -28,7 +28,7 @@ USUAL_SHARE, SHARE_PENALTY = 0.35, 0.2
 FINALISTS, NEAR_COPY = 50, 0.0015  # rigid fits, and the gap in lengths of the part that halves a distance
 
 
-def outline_points(outlines: Sequence[Contour]) -> Floats:
+def outline_points(outlines: Sequence[Contour]) -> Complexes:
     """All that the search keeps: (outlines, smooth and sharp, POINTS)."""
     points = np.empty((len(outlines), len(BLURS), POINTS), np.complex64)
     for row, outline in zip(points, outlines, strict=True):
@@ -36,7 +36,7 @@ def outline_points(outlines: Sequence[Contour]) -> Floats:
     return points
 
 
-def part_distances(part: Contour, outlines: Floats, reflection: bool, wanted: int) -> Floats:
+def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted: int) -> Floats:
     """How badly the part fits each of `outlines`. Those that miss the shortlist get infinity."""
     count, jitter = 4 if reflection else 2, _jitter(part)
     blurs = np.hypot(PART_BLURS, JITTER_BLUR * jitter).round(3).tolist()
@@ -74,13 +74,13 @@ def _jitter(part: Contour) -> float:
     return float(np.sqrt(max(np.median(opposition), 0) / 5))
 
 
-def _views(part: Contour, scanner: Scanner, blur: float) -> Floats:
+def _views(part: Contour, scanner: Scanner, blur: float) -> Complexes:
     """The four ways: forwards and backwards, and the same two mirrored."""
     z = Track.of(part, scanner.samples, blur).points
     return np.array([z, z[::-1], z.conj(), z[::-1].conj()])
 
 
-def _scan_coarsely(ways: Floats, outlines: Floats) -> tuple[Floats, Floats, Floats]:
+def _scan_coarsely(ways: Floats, outlines: Complexes) -> tuple[Floats, Floats, Floats]:
     """For each outline and way: the least cost anywhere, and that place's middle and share."""
     counts = ((COARSE.samples - 1) / SHARES).astype(int) + COARSE.samples + 2  # a lap and a part's length
     shares = np.tile(SHARES, (len(outlines), 1))
@@ -92,7 +92,7 @@ def _scan_coarsely(ways: Floats, outlines: Floats) -> tuple[Floats, Floats, Floa
 
 
 def _scan_finely(
-    smooth: Floats, sharp: Floats, outlines: Floats, middles: Floats, shares: Floats, trust: float
+    smooth: Complexes, sharp: Complexes, outlines: Complexes, middles: Floats, shares: Floats, trust: float
 ) -> tuple[Floats, Floats, Floats]:
     """The cost near each coarse place, and about where the part then begins and ends. `trust` is that in its detail."""
     finer = np.outer(shares, FINER)
@@ -113,7 +113,7 @@ def _scan_finely(
     return costs[best] * unlike ** (trust * ROUGHNESS_WEIGHT), firsts, lasts
 
 
-def _turns(z: Floats) -> Floats:
+def _turns(z: Complexes) -> Floats:
     """The turning angles in order of size, which tell a rough edge from a smooth one without pairing points."""
     edges = np.diff(z)
     turns = np.sort(np.angle(edges[..., 1:] * edges[..., :-1].conj()))

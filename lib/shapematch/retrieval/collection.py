@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shapematch._numeric import MAX_CELLS, Floats, check_count
+from shapematch._numeric import MAX_CELLS, Complexes, Floats, check_count
 from shapematch.geometry.contour import Contour
 from shapematch.matching.dispatch import as_shape, match
 from shapematch.matching.profile import Profiles
@@ -189,15 +189,16 @@ class Collection:
         return partial(match, method=method, reflection=self._reflection, seed=seed)
 
     def _indices(self, members: Members) -> list[int]:
-        several = isinstance(members, Iterable) and not isinstance(members, str)
-        return [self.index(member) for member in (members if several else [members])]  # type: ignore[union-attr]
+        if isinstance(members, str) or not isinstance(members, Iterable):
+            return [self.index(members)]
+        return [self.index(member) for member in members]
 
     @cached_property
     def _profiles(self) -> Profiles:
         return pairwise.describe_all(self.contours)
 
     @cached_property
-    def _outline_points(self) -> Floats:
+    def _outline_points(self) -> Complexes:
         return by_part.outline_points(self.contours)
 
     @cached_property

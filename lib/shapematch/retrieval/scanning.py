@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, vector_kernel
+from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
 
 WARP = 0.05  # the cost of staying on a point, or skipping one
 FAINT = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
@@ -23,7 +23,7 @@ class Scanner:
     samples: int
     reaches: tuple[int, ...]
 
-    def describe(self, part: Floats) -> Floats:
+    def describe(self, part: Complexes) -> Floats:
         """(values, samples) for evenly spaced complex points on a curve of length 1."""
         values = np.zeros((2 * len(self._offsets), self.samples), np.float32)
         x, y = (np.array([part.real, part.imag]) * (self.samples - 1)).astype(np.float32)
@@ -31,7 +31,7 @@ class Scanner:
         return values
 
     def scan(
-        self, parts: Floats, outlines: Floats, starts: Floats, shares: Floats, counts: Ints
+        self, parts: Floats, outlines: Complexes, starts: Floats, shares: Floats, counts: Ints
     ) -> tuple[Floats, Floats]:
         """The least cost of each part on each stretch, and the position where it ends: (outlines, parts, stretches).
 
@@ -91,7 +91,7 @@ def _scan(
     parts: Floats,
     weights: Floats,
     offsets: Ints,
-    outlines: Floats,
+    outlines: Complexes,
     starts: Floats,
     steps: Floats,
     edges: Ints,
