@@ -177,6 +177,7 @@ def test_stated_noise_decides_what_counts_as_close():
     case = trial(10, 50, 2, seed=1)
     assert sm.match(case.source, case.target, noise=2).found
     assert not sm.match(case.source, case.target, noise=0.01).found
+    assert sm.match(case.target[:9], case.target, noise=1e-200).found
 
 
 @pytest.mark.parametrize("arguments", [*({"model": model} for model in MODELS), {"method": METHODS[1]}])
@@ -198,6 +199,11 @@ def test_degenerate_sets(arguments):
         assert m.found or (len(source) <= 3 and "Too few" in m.reason)
     with pytest.raises(ValueError, match="source coincide"):
         sm.match(np.ones((4, 2)), field, **arguments)
+
+
+def test_heavy_repetition_is_named():
+    field = np.repeat(trial().target, 10, axis=0)
+    assert "repeated points" in sm.match(field[:50], field).reason
 
 
 def test_a_patch_of_a_grid_fits_in_many_places():

@@ -101,7 +101,7 @@ def growing_field(
     All methods see the same trials. The method None is the default match.
 
     >>> next(growing_field(5, {"tree": JunctionTree()}, progress=False))
-    tree at 15: 0.98 (0.94 to 1.00)
+    tree at 15: 0.96 (0.92 to 1.00)
     """
     return _sweep({S: (S, 2) for S in SIZES}, trials, methods, seed, progress)
 
@@ -125,9 +125,9 @@ def _sweep(
     check_count("trials", trials, 1, 10_000)
     with tqdm(total=len(cases) * trials, unit="trial", disable=not progress, leave=False) as bar:
         for x, (S, jitter) in cases.items():
-            rng, shares = np.random.default_rng([seed, S, jitter]), np.empty((trials, len(methods)))
-            for row in shares:
-                case = trial(10, S, jitter, rng)
+            shares = np.empty((trials, len(methods)))
+            for number, row in enumerate(shares):  # settings share their seeds, which smooths the curves
+                case = trial(10, S, jitter, np.random.default_rng([seed, number]))
                 row[:] = [case.right(match(case.source, case.target, m).pairs) for m in methods.values()]
                 bar.update()
             yield from (Measurement(name, x, column) for name, column in zip(methods, shares.T, strict=True))

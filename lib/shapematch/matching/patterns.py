@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.geometry.coordinates import spread
+from shapematch.geometry.coordinates import MAX_MAGNITUDE, spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import Affine, Similarity, fit, procrustes
 from shapematch.matching.pattern_refinement import Task, weigh_map
@@ -18,7 +18,7 @@ from shapematch.matching.pattern_rivals import choose, confidence, pair_leftover
 from shapematch.matching.pattern_search import Candidate, search
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.verdict import LOG_FOUND, Freedom, explain, survey
+from shapematch.matching.verdict import LOG_FOUND, RESOLUTION, Freedom, explain, survey
 from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
 from shapematch.solvers.junction_tree import JunctionTree, Labelling
 from shapematch.solvers.relaxation import Relaxation
@@ -98,9 +98,11 @@ def _task(pattern: Floats, points: Floats, settings: Settings, swapped: bool, pi
         raise ValueError(f"All points of the {side} coincide, so it has no shape: give two or more distinct points.")
     parameters = d * (rank + 1) if model == AFFINE else d + rank * (2 * d - rank - 1) // 2 + (model == SIMILARITY)
     freedom = Freedom(parameters, spread(pattern) if model == RIGID else 0.0, settings.partial)
-    field = survey(points)
+    field, noise = survey(points), min(float(settings.noise or 0), MAX_MAGNITUDE)
+    if noise and noise < RESOLUTION * spread(pattern if swapped else points):
+        noise = 0.0  # below rounding, so it can only be estimated
     rules = Restrictions.of(len(pattern), field.tree.rows, pin, forbid)
-    return Task(pattern.copy(), rank, field, model, freedom, float(settings.noise or 0), swapped, *rules)
+    return Task(pattern.copy(), rank, field, model, freedom, noise, swapped, *rules)
 
 
 def _solve(task: Task, points: Floats, settings: Settings, pin: PairList, forbid: PairList) -> Labelling:

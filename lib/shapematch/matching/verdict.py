@@ -77,6 +77,7 @@ def explain(
     wider = {"rigid": 'model="similarity" if the scales differ', "similarity": 'model="affine"'}
     ideas = {
         "passing sm.Contour(xy), since the rows look like ordered outlines": _ordered(source) and _ordered(target),
+        "removing repeated points with np.unique(xy, axis=0)": _repeats(source) or _repeats(target),
         "method=None": settings.method is not None,
         "reflection=True": not settings.reflection,
         "partial=True if either side has points that the other lacks": not settings.partial,
@@ -87,6 +88,11 @@ def explain(
     }
     advice = ", or ".join(idea for idea, applies in ideas.items() if applies)
     return f"Points this dense often fit as well by chance.{cut_short} Try {advice}."
+
+
+def _repeats(shape: Points) -> bool:
+    """Whether enough points are repeated to spoil the estimate of their density."""
+    return len(np.unique(shape.points, axis=0)) < 0.75 * len(shape)
 
 
 def _ordered(shape: Points) -> bool:
