@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-PATIENCE = 180  # seconds: a first run compiles, and the machine may be busy
+PATIENCE = 120  # seconds: a first run compiles, and the machine may be busy
 VIEW = ".shapematch-view"
 PLOT = ".js-plotly-plot"
 
@@ -121,8 +121,15 @@ class Lab:
     def reload(self):
         """Save, and load the page afresh while the kernel lives on. Returns the views."""
         self.page.evaluate(f"{_CURRENT}.context.save()")
-        self.page.reload()
-        self._wait_for_notebook()
+        lost = self.page.get_by_text("model not found")
+        # JupyterLab gives the kernel four seconds to send its widgets, which a busy machine can miss.
+        for _ in range(3):
+            self.errors.clear()
+            self.page.reload()
+            self._wait_for_notebook()
+            self.page.locator(VIEW).or_(lost).first.wait_for()
+            if lost.count() == 0:
+                break
         return self.views()
 
     @contextmanager
@@ -165,6 +172,7 @@ class Lab:
             """async () => {
                 for (const open of [...jupyterapp.shell.widgets('main')]) {
                     await open.sessionContext?.ready;
+                    await open.sessionContext?.session?.kernel?.info;
                     await open.sessionContext?.shutdown();
                     if (open.context) open.dispose();
                 }
