@@ -31,9 +31,10 @@ class Fit:
         return bool(self.warp.mirrored[0])
 
     @property
-    def exact(self) -> bool:
-        """Whether nearly every point lies on a partner, far more closely than the points lie to each other."""
-        return self.noise < 0.05 * self.problem.spacing and self.chances.sum() > 0.98 * self.problem.capacity
+    def conclusive(self) -> bool:
+        """Whether nearly every point lies on a partner, much more closely than the points lie to each other."""
+        close = self.noise < 0.25 * self.problem.spacing and self.chances.sum() > 0.98 * self.problem.capacity
+        return close and self.evidence > 1.5 * self.problem.capacity
 
     @property
     def tie(self) -> float:

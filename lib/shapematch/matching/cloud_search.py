@@ -18,17 +18,17 @@ def search(problem: Problem) -> list[Fit]:
     """The fits that were found, best first."""
     seeded = seeded_poses(problem)
     fits = _refine(problem, Warps.joined([whole_poses(problem), seeded]), QUICK)
-    if fits[0].exact:
+    if fits[0].conclusive:
         return fits
     fits = _ranked(
         fits + _refine(problem, Warps.joined([whole_poses(problem, True), dense_poses(problem), seeded]), PATIENT)
     )
-    if fits[0].exact or len(problem.field) > LOPSIDED * len(problem.pattern):
+    if fits[0].conclusive or len(problem.field) > LOPSIDED * len(problem.pattern):
         return fits
     # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
     back = problem.reversed
     fits = _ranked([*fits, settle(back, _inverse(fits[0], back))])
-    if fits[0].exact:
+    if fits[0].conclusive:
         return fits
     starts = Warps.joined([whole_poses(back), whole_poses(back, True), seeded_poses(back)])
     return _ranked(fits + _refine(back, starts, PATIENT))
@@ -43,11 +43,11 @@ def search_from(problem: Problem, starts: Warps) -> list[Fit]:
 
 
 def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:
-    """Anneal these starts and settle the survivors. An exact fit can lose only to its symmetric twin."""
+    """Anneal these starts and settle the survivors. A conclusive fit can lose only to its symmetric twin."""
     warps, scores = anneal(problem, starts, stages)
     fits: list[Fit] = []
     for h, score in enumerate(scores):
-        if score > scores[0] - TWIN or not any(fit.exact for fit in fits):
+        if score > scores[0] - TWIN or not any(fit.conclusive for fit in fits):
             fits.append(settle(problem, warps.take(np.array([h]))))
     return _ranked(fits)
 

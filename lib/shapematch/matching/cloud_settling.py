@@ -19,7 +19,7 @@ FIRST_NOISE, LEAST_NOISE = 0.04, 1e-4
 SUPPLEST, SUPPLEST_PARTIAL, STIFFEST = 0.3, 4.0, 30.0
 SLACK = 0.05  # of the gap between points: for kinks that are finer than the basis
 PIN_ODDS = 1e4
-ROUNDS, STEPS = 16, 5
+ROUNDS, STEPS = 60, 5
 GAIN = 0.01  # the least rise in evidence a point that is worth another round
 SUPPORT = 0.7  # the share of its neighbours that must be paired for a pair to last into the next round
 
@@ -29,7 +29,7 @@ def settle(problem: Problem, warp: Warps, pairs: Ints | None = None) -> Fit:
     state = _State(problem, warp, pairs)
     best = state.round(recede=False)
     for _ in range(ROUNDS):
-        if best.exact and best.noise == state.least_noise and state.matched > problem.capacity - 0.01:
+        if best.noise == state.least_noise and state.matched > problem.capacity - 0.01:
             break
         fit = state.round(recede=pairs is None)
         best, gain = max(best, fit, key=lambda fit: fit.posterior), fit.posterior - best.posterior
