@@ -28,6 +28,7 @@ class Diagonals:
     """Every diagonal of L with one of `slopes`, which has a row for each direction; or only that at `centre`."""
 
     def __init__(self, L: Floats, slopes: Floats, closed: bool, centre: int | None = None) -> None:
+        L = np.array(L, order="C")  # of one kind, so that the kernels are compiled once
         rows, columns = L.shape
         self.L, self.slopes, self.closed = L, slopes, bool(closed)
         shifts = _shifts(slopes[..., None], np.arange(rows), rows)
@@ -51,7 +52,7 @@ class Diagonals:
     @property
     def strongest_through(self) -> Floats:
         """For each cell, the strength of the strongest diagonal that passes through it."""
-        return np.asarray(self.tables[3][1].max(axis=0))
+        return np.asarray(self.tables[3][:, 1].max(axis=0))
 
     def likeliest(self, pairs: Ints, near: float) -> Diagonal:
         """The diagonal that a particle with these pairs follows. With none, the strongest."""
@@ -72,7 +73,7 @@ def _shifts(slopes: Floats, rows: Ints, count: int) -> Ints:
 def _survey(L: Floats, shifts: Ints, period: int) -> tuple[Floats, Floats]:
     """Each diagonal's strength; and for each direction and cell, the slope and strength of the one it proposes."""
     (directions, slopes, rows), columns = shifts.shape, L.shape[1]
-    strengths, proposed = np.zeros((directions, slopes, period)), np.zeros((2, directions, rows, columns))
+    strengths, proposed = np.zeros((directions, slopes, period)), np.zeros((directions, 2, rows, columns))
     for d in range(directions):
         for s in range(slopes):
             for i in range(rows):
@@ -81,8 +82,8 @@ def _survey(L: Floats, shifts: Ints, period: int) -> tuple[Floats, Floats]:
             for i in range(rows):
                 for j in range(columns):
                     strength = strengths[d, s, j - shifts[d, s, i]]
-                    if strength > proposed[1, d, i, j]:
-                        proposed[0, d, i, j], proposed[1, d, i, j] = s, strength
+                    if strength > proposed[d, 1, i, j]:
+                        proposed[d, 0, i, j], proposed[d, 1, i, j] = s, strength
     return strengths, proposed
 
 
@@ -117,7 +118,7 @@ def _direction(pairs: Ints, proposed: Floats, ways: Ints, closed: bool, partner:
     for k in range(len(pairs)):
         partner[pairs[k, 0]] = pairs[k, 1]
     i, j, last = pairs[0, 0], pairs[0, 1], len(ways) - 1
-    direction = last if proposed[1, last, i, j] > proposed[1, 0, i, j] else 0
+    direction = last if proposed[last, 1, i, j] > proposed[0, 1, i, j] else 0
     if not _intervals(partner, proposed.shape[3], ways[direction], closed, free):
         direction = last - direction
         _intervals(partner, proposed.shape[3], ways[direction], closed, free)
@@ -178,7 +179,7 @@ def _likeliest(
     near: float,
 ) -> tuple[int, int, int]:
     d = _direction(pairs, proposed, ways, closed, np.empty(len(L), np.int64), np.empty((len(L), 2), np.int64))
-    slope, centre = _vote(pairs, 0, L, shifts[d], proposed[:, d], strengths.shape[2], near, np.empty((len(pairs), 4)))
+    slope, centre = _vote(pairs, 0, L, shifts[d], proposed[d], strengths.shape[2], near, np.empty((len(pairs), 4)))
     return d, slope, centre if fixed < 0 else fixed
 
 
@@ -225,7 +226,7 @@ def extend(
         d = _direction(pairs[p, :size], proposed, ways, closed, partner, free)
         while True:
             if fixed < 0:
-                slope, centre = _vote(pairs[p, :size], counted, L, shifts[d], proposed[:, d], period, near, ballots)
+                slope, centre = _vote(pairs[p, :size], counted, L, shifts[d], proposed[d], period, near, ballots)
             total, counted = 0.0, size
             for i in range(rows):
                 start = period - centre - shifts[d, slope, i]  # of column 0 in the blur tables

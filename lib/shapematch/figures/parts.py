@@ -1,5 +1,7 @@
 """Pictures of partial matches: a part with its rivals, and the window as it forms (Figs. 13, 14, 16 and 23)."""
 
+from dataclasses import replace
+
 from shapematch._numeric import Floats, Ints
 from shapematch.figures.match import overlay_panel, pairs_panel, verdict
 from shapematch.figures.panels import matrix_panel, shape_panel
@@ -41,7 +43,8 @@ def window_drawing(
         matrix_panel("L", L, ordered, "dots: the pairs by contiguity alone", axes=_AXES),
         matrix_panel("The window", window, windowed, "dots: the pairs of the best particle", gamma=1, axes=_AXES),
     ]
-    return compose(shapes, matrices, height=[250, 270], headline=stage)
+    wide = [replace(p, yaxis={key: v for key, v in p.yaxis.items() if not key.startswith("scale")}) for p in matrices]
+    return compose(shapes, wide, height=[250, 270], headline=stage)
 
 
 def _aligned(title: str, part: Contour, whole: Contour, pairs: Ints) -> Panel:

@@ -20,6 +20,7 @@ SLIDING_SHARES = share_ladder(*SHARES, 0.05)
 GUESSED_SHARES = share_ladder(0.115, 0.78, 0.32)  # each gets its own L, and slopes that reach the next
 REACH = 0.16  # of the default feature, as a share of the part
 USUAL_SHARE, SHARE_SPREAD = 0.33, 0.6  # a weak log-normal prior, which decides only between near ties
+SPECK = 0.08  # a fit that has shrunk to this share of the whole counts for nothing
 JITTERY = 7.0  # a supple fit pays for rough gaps: this many times the rigid gap means jitter, less means bending
 NO_FIT = "no stretch of the outline fits the part better than stretches of unrelated shapes often do"
 
@@ -40,7 +41,8 @@ class _Fit:
         gap, partners = whole.settle(points, along, bent)
         # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
         likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
-        surprise = np.log(max(abs(along[-1] - along[0]), 1e-9) / USUAL_SHARE) / SHARE_SPREAD
+        share = max(abs(along[-1] - along[0]), 1e-9)
+        surprise = np.log(share / USUAL_SHARE) / SHARE_SPREAD if share > SPECK else 100 - share
         return cls(points, along, partners, gap, float(likelihood - surprise**2 / 2))
 
 
@@ -51,7 +53,7 @@ def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
     ours, theirs = Track.of(part, 63, blur=0.01), Track.of(whole, 513, blur=0.002)
     solver = solver_for(settings)
     if solver is None:
-        runs, starts = [], _sliding_starts(ours, theirs, settings.reflection)
+        runs, starts = [], _sliding_starts(ours, theirs, settings)
     else:
         runs = solve_hypotheses(ours, theirs, GUESSED_SHARES, REACH, settings, swapped)
         starts = [(run.along, run.mirrored) for run in runs]
@@ -66,7 +68,7 @@ def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
     doubt = f"the part is {plain}; a longer part would tell more" if plain else NO_FIT
     placements, best = [], max(fit.merit for fit in fits)
     for k, (fit, (_, mirrored)) in enumerate(zip(fits, starts, strict=True)):
-        trust = 0.0 if plain else _trust(fit, rigid[k], bent)
+        trust = 0.0 if plain or np.ptp(fit.along) <= SPECK else _trust(fit, rigid[k], bent)
         if fit.merit > best - HOPELESS or trust >= 0.5 or settings.pin or settings.forbid:
             positions = polish(ours, theirs, ours.knots, fit.along, mirrored, bent)
             placement = Placement(*positions, mirrored, fit.merit, trust, doubt, bent)
@@ -75,12 +77,16 @@ def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
     return report(source, target, rivals, settings, "sliding window" if solver is None else type(solver).__name__)
 
 
-def _sliding_starts(ours: Track, theirs: Track, reflection: bool) -> list[tuple[Floats, bool]]:
-    windows = slide(ours.points[None, ::2], theirs.points[None], SLIDING_SHARES, reflection=reflection, keep=CANDIDATES)
+def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[tuple[Floats, bool]]:
+    windows = slide(
+        ours.points[None, ::2], theirs.points[None], SLIDING_SHARES, reflection=settings.reflection, keep=CANDIDATES
+    )
+    # Settling cannot save a window far worse than the best, which matters only if that is forbidden.
+    worst = np.inf if settings.forbid else 16 * windows.misfits.min() + 0.02
     return [
         (first + (last - first) * ours.knots, bool(mirrored))
         for misfit, first, last, mirrored in zip(*(field[0, 0] for field in windows), strict=True)
-        if misfit < np.inf
+        if misfit < worst
     ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
-from shapematch.matching.evidence import featureless, gap_roughness, plainness
+from shapematch.matching.evidence import featureless, gap_roughness, plainness, shared_bends
 from shapematch.matching.placements import HOPELESS, Placement, chance, report
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
@@ -23,7 +23,9 @@ PROBE = 16  # edges, each of them a whole number of the track's
 RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours are at one scale
 FINDS, SEEDS = 3, 16  # kept for each probe, and grown for each length of probe
 REACH = 0.06  # of the default feature, as a share of our length
-CHANCE_MERIT = 8.5  # which few pairs of unrelated contours reach
+# Two logistic regressions on `_cues`: which candidate is the true one, and whether the contours are related at all.
+AGAINST_RIVALS = np.array([4.9, 1.3, 1.25, -10.05, 6.5, 2.75, 0.5, 0.0])
+AGAINST_CHANCE = np.array([11.36, 0.24, 2.19, -15.69, 13.1, 2.17, 0.81, 0.108])
 NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
 
 #: Our points from this one on lie at these positions on their track; and whether ours are mirrored.
@@ -57,21 +59,20 @@ def match_stretch(source: Contour, target: Contour, settings: Settings) -> Match
         runs, seeds = [run for run, _ in pieces], [seed for _, seed in pieces]
 
     stretches = [_grown(seed, ours, theirs) for seed in seeds]
-    merits = [_merit(stretch, ours, theirs) for stretch in stretches]
+    cues = np.array([_cues(stretch, ours, theirs) for stretch in stretches])
+    merits, odds = cues @ AGAINST_RIVALS, cues @ AGAINST_CHANCE + 9.4
+    worthwhile = (merits > merits.max() - HOPELESS) | (odds > 0) | bool(settings.pin or settings.forbid)
     placements, seen = [], set()
-    for k in np.argsort(merits, kind="stable")[::-1]:
-        stretch, merit = stretches[k], merits[k]
+    for k in np.argsort(-merits, kind="stable"):
+        stretch = stretches[k]
         # Many seeds grow into one stretch, which need be finished only once.
-        place = stretch.mirrored, *(np.rint(32 * np.r_[stretch.rows[[0, -1]], stretch.along[[0, -1]]]) % 32)
-        if settings.pin or (
-            place not in seen and (settings.forbid or merit > min(max(merits) - HOPELESS, CHANCE_MERIT))
-        ):
+        place = stretch.mirrored, *np.rint(32 * np.r_[stretch.rows[[0, -1]], stretch.along[[0, -1]]])
+        if worthwhile[k] and place not in seen:
             seen.add(place)
             plain = featureless(stretch.points, stretch.gap, stretch.rows[-1] - stretch.rows[0])
-            doubt = f"the stretch that fits best is {plain}" if plain else NO_FIT
+            trust, doubt = (0.0, f"the stretch that fits best is {plain}") if plain else (chance(odds[k]), NO_FIT)
             positions = polish(ours, theirs, stretch.rows, stretch.along, stretch.mirrored, bent=False)
-            trust = 0.0 if plain else chance(merit - CHANCE_MERIT)
-            placement = Placement(*positions, stretch.mirrored, merit, trust, doubt)
+            placement = Placement(*positions, stretch.mirrored, merits[k], trust, doubt)
             placements.append(runs[k].adopt(placement, ours, theirs) if runs else placement)
     rivals = [placement.swapped if swapped else placement for placement in placements]
     return report(source, target, rivals, settings, "growing probes" if solver is None else type(solver).__name__)
@@ -128,8 +129,8 @@ def _grown(seed: _Seed, ours: Track, theirs: Track) -> _Stretch:
     return _Stretch((rows - run_up) / EDGES, curve[rows], along, partners, mirrored, gap)
 
 
-def _merit(stretch: _Stretch, ours: Track, theirs: Track) -> float:
-    """Log odds, by a regression that picks the true stretch from its rivals.
+def _cues(stretch: _Stretch, ours: Track, theirs: Track) -> list[float]:
+    """What tells a true stretch from an accident.
 
     A true stretch is long, not plain, and close apart from jitter. It often ends because a curve does, rather than
     because the two part ways, and it often needs no scaling.
@@ -144,12 +145,7 @@ def _merit(stretch: _Stretch, ours: Track, theirs: Track) -> float:
     scale = theirs.at(stretch.along).std() * theirs.length / (stretch.partners.std() * ours.length + 1e-300)
     leeway = 0.002 + 0.7 * gap / length
     unscaled = np.log1p(0.5 / leeway * np.exp(-0.5 * (np.log(scale + 1e-9) / leeway) ** 2))
-    return float(
-        4.9 * np.log(length)
-        + 1.3 * np.log(d - c + 1e-3)
-        + 1.25 * np.log(min(plainness(stretch.points)) + 0.3 * gap)
-        - 10.05 * np.log(gap)
-        + 6.5 * np.log(gap_roughness(stretch.points, stretch.partners) + 1e-4)
-        + 2.75 * min(ends, 2)
-        + 0.5 * unscaled
-    )
+    detail = min(plainness(stretch.points)) + 0.3 * gap
+    roughness = gap_roughness(stretch.points, stretch.partners) + 1e-4
+    sizes = np.log([length, d - c + 1e-3, detail, gap, roughness])
+    return [*sizes, min(ends, 2), unscaled, shared_bends(stretch.points, stretch.partners)]

@@ -48,7 +48,7 @@ def settle(
                 break
             for i in range(k):
                 chord = _at(path, knots, closed, best[i] + reach) - _at(path, knots, closed, best[i] - reach)
-                tangents[i] = turn * chord / (2 * reach)
+                tangents[i] = turn * chord * (0.5 / reach)
             _newton_step(columns, weighted, tangents, stiffness, move)
             longest = 1e-300
             for i in range(k):
@@ -164,7 +164,7 @@ def _fit_pose(part: Complexes, columns: Complexes, weighted: Complexes, stiffnes
     k = len(part)
     centre = part_centre = 0j
     for i in range(k):
-        centre, part_centre = centre + columns[0, i] / k, part_centre + part[i] / k
+        centre, part_centre = centre + columns[0, i] * (1 / k), part_centre + part[i] * (1 / k)
     for i in range(k):
         columns[0, i] -= centre
     _weigh(columns[0], stiffness, weighted[0])

@@ -134,7 +134,7 @@ def _window_run(kind: str, start: float, points: int, seed: int) -> tuple[Any, .
 
 
 class Fragments(View):
-    """Crack a shape in two, turn and roughen one piece, and fit the pieces together again.
+    """Crack an apple in two, turn and roughen one piece, and fit the pieces together again.
 
     >>> Fragments().match.found
     True
@@ -142,16 +142,15 @@ class Fragments(View):
 
     def __init__(self) -> None:
         super().__init__(
-            kind=choice("Shape", ["apple", "fish"]),
             crack=slider("Crack", 0, 0, 20, hint="Each number is another crack"),
-            noise=slider("Noise", 0.0, 0, 0.04, 0.005, hint="As a share of the piece's radius"),
+            noise=slider("Noise", 0.0, 0, 0.05, 0.005, hint="As a share of the piece's radius"),
             stranger=switch("Wrong piece", hint="Take the second piece from another crack"),
         )
 
     def draw(self) -> Drawing:
         v = self.values
-        shape = datasets.shape(v.kind).standard(360)
-        one, other = broken(shape, 0.25, 0.72, v.crack)[0], broken(shape, 0.25, 0.72, v.crack + 50 * v.stranger)[1]
+        shape = datasets.shape("apple").standard(360)
+        one, other = broken(shape, 0.22, 0.91, v.crack)[0], broken(shape, 0.22, 0.91, v.crack + 50 * v.stranger)[1]
         one = sm.perturb.noise(sm.perturb.rotate(one, 100), v.noise)
         self.match = sm.match(one, other, partial=True, reflection=False)
         return fragments_drawing(self.match)
@@ -160,9 +159,9 @@ class Fragments(View):
         v = self.values
         return (
             "from shapematch.experiments.parts import broken\n\n"
-            f"shape = sm.datasets.shape({v.kind!r}).standard(360)\n"
-            f"one = broken(shape, 0.25, 0.72, seed={v.crack})[0]\n"
-            f"other = broken(shape, 0.25, 0.72, seed={v.crack + 50 * v.stranger})[1]\n"
+            "shape = sm.datasets.shape('apple').standard(360)\n"
+            f"one = broken(shape, 0.22, 0.91, seed={v.crack})[0]\n"
+            f"other = broken(shape, 0.22, 0.91, seed={v.crack + 50 * v.stranger})[1]\n"
             f"one = sm.perturb.noise(sm.perturb.rotate(one, 100), {v.noise:g})\n"
             "m = sm.match(one, other, partial=True, reflection=False)"
         )
