@@ -10,8 +10,7 @@ from shapematch._numeric import Bools, Floats, Ints, check_cells, kernel
 from shapematch.constraints.base import Constraint, Sampler, chances
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.population import Population
-from shapematch.features.cloud_context import diameter
-from shapematch.geometry.coordinates import as_coordinates
+from shapematch.geometry.coordinates import as_coordinates, diameter
 
 AFRESH = 0.25  # a particle that is to lose more than this share starts again from nothing
 

@@ -8,7 +8,7 @@ import numpy as np
 from shapematch._numeric import Floats, kernel
 from shapematch.features.base import Feature
 from shapematch.geometry.contour import Contour
-from shapematch.geometry.coordinates import spread
+from shapematch.geometry.coordinates import diameter
 from shapematch.geometry.points import Points
 
 RINGS, LAYERS, SECTORS = 3, 3, 12
@@ -39,11 +39,6 @@ class CloudContext(Feature):
         for turned in turns(ours, self.reflection):
             np.maximum(likeness, turned @ theirs.T, out=likeness)
         return np.asarray(np.maximum(1 - likeness, 0) * (2 / self.sigma_l**2))
-
-
-def diameter(points: Floats) -> float:
-    """The width of a typical cloud with this root mean square radius. A stray point barely changes it."""
-    return 3 * spread(points)
 
 
 def contexts(centres: Floats, points: Floats, reach: float) -> tuple[Floats, Floats]:

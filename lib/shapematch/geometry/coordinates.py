@@ -44,3 +44,8 @@ def spread(points: Floats) -> float:
     """The root mean square distance from the centroid: the size that makes a length free of units."""
     centred = points - points.mean(axis=0)
     return float(np.sqrt(np.vdot(centred, centred) / len(points)))
+
+
+def diameter(points: Floats) -> float:
+    """The width of a typical cloud with this spread. A stray point changes it less than the true width."""
+    return 3 * spread(points)
