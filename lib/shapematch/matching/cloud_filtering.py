@@ -8,8 +8,8 @@ from shapematch._numeric import Floats, Ints
 from shapematch.constraints.neighbourhood import Neighbourhood
 from shapematch.constraints.one_to_one import OneToOne
 from shapematch.features.cloud_context import CloudContext, contexts
-from shapematch.geometry.coordinates import diameter
 from shapematch.features.local import compare
+from shapematch.geometry.coordinates import diameter
 from shapematch.matching.cloud_fit import Fit
 from shapematch.matching.cloud_problem import Problem
 from shapematch.matching.cloud_starts import grouping_poses, pinned_poses

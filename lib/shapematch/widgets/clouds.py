@@ -20,7 +20,7 @@ from shapematch.features.local import local_matrix
 from shapematch.figures.match import pairs_panel
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import FAINT, INK, RIGHT, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
-from shapematch.figures.traces import dots, links
+from shapematch.figures.traces import dots, links, thinned
 from shapematch.matching.result import Match
 from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
@@ -122,8 +122,17 @@ class HungarianBesideFilter(View):
         panels = []
         for title, grouping in groupings.items():
             pairs = grouping.pairs[case.shared[grouping.pairs[:, 0]]]
-            panels.append(pairs_panel(case.source, case.target, pairs, case.right(pairs), title=title))
-        self.note = "Only the pairs that start on the shared component are drawn." if v.clouds else "Drag to turn."
+            right = case.right(pairs)
+            drawn = thinned(len(pairs), len(pairs) if v.clouds else 25)  # more lines would hide a solid
+            caption = f"{right.sum()} of {len(pairs)} right   ✕ wrong"
+            panels.append(
+                pairs_panel(case.source, case.target, pairs[drawn], right[drawn], title=title, caption=caption)
+            )
+        self.note = (
+            "Only the pairs that start on the shared component are drawn."
+            if v.clouds
+            else "25 pairs are drawn. Drag to turn."
+        )
         return compose(panels, height=300)
 
     def code(self) -> str:
