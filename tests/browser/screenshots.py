@@ -15,6 +15,7 @@ PICTURED = {"03_inside_the_filter": 1}
 def save(element, path):
     element.page.mouse.move(0, 0)
     element.page.evaluate("document.activeElement.blur()")
+    element.page.wait_for_timeout(1000)  # a view that was changed before it was shown needs a second frame
     Image.open(io.BytesIO(element.screenshot(animations="disabled"))).convert("RGB").save(path, optimize=True)
     print(path)
 

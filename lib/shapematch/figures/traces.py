@@ -34,7 +34,7 @@ def outline(contour: Contour, colour: str, width: float = 2, **more: Any) -> Tra
 def links(starts: Floats, ends: Floats, colour: str = FAINT, width: float = 1, **more: Any) -> Trace:
     """A segment from each start to its end, all in one trace."""
     gaps = np.full(np.shape(starts), np.nan)
-    return line(np.stack([starts, ends, gaps], axis=1).reshape(-1, gaps.shape[-1]), colour, width, **more)
+    return line(np.stack([starts, ends, gaps], axis=1).reshape(-1, np.size(starts, 1)), colour, width, **more)
 
 
 def dots(

@@ -1,5 +1,6 @@
 """Controls that the views of whole outlines share, and the Python for what they choose."""
 
+from collections.abc import Callable
 from types import SimpleNamespace
 
 import ipywidgets as w
@@ -14,7 +15,7 @@ from shapematch.widgets.controls import choice, slider
 
 FEATURES = {name.replace("_", " "): name for name in NAMED}
 FILTERS = ("particle filter", "plain filter")
-EXACT = {"dynamic programming": DynamicProgramming, "Hungarian": Hungarian}
+EXACT: dict[str, Callable[..., Method]] = {"dynamic programming": DynamicProgramming, "Hungarian": Hungarian}
 
 
 def shape_controls(kind: str, pose: int) -> dict[str, w.Widget]:
