@@ -57,7 +57,7 @@ def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted:
 
     # Samples never fall on quite the same places, so a warp cannot tell a copy from a near copy.
     distances, knots = fine.min(axis=1), np.linspace(0, 1, POINTS)
-    for row in distances.argsort(kind="stable")[:FINALISTS]:
+    for row in shortlist[distances[shortlist].argsort(kind="stable")[:FINALISTS]]:
         way = fine[row].argmin()
         along = np.linspace(firsts[row, way], lasts[row, way], DETAIL.samples)
         gap = settle(sharp[way], outlines[row, SHARP].astype(np.complex128), knots, True, along, 0.01, 6)[0]

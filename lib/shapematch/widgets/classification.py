@@ -65,7 +65,7 @@ class ClassRanks(LongView):
     def __init__(self) -> None:
         self._classifier = cache(lambda mpeg7: RandomParts(labelled_shapes(mpeg7)))
         super().__init__(
-            parts=ladder("Parts", 3, [1, 3, 5, 10, PARTS], hint="The paper uses 20"),
+            parts=ladder("Parts", 1, [1, 3, 5, 10, PARTS], hint="The paper uses 20"),
             mpeg7=mpeg7_switch(),
             seed=seed_slider(),
         )
