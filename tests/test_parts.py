@@ -171,7 +171,7 @@ def test_a_constraint_sees_source_rows_and_target_columns():
 @pytest.mark.parametrize("method", METHODS)
 def test_fragments_that_overlap_by_half(method):
     for seed in range(3):
-        trial = fragment_trial(HAND, seed, jitter=0.0003)
+        trial = fragment_trial(sm.datasets.horse(), seed, jitter=0.0003)
         m = sm.match(trial.source, trial.target, method, partial=True)
         assert m.found and trial.is_solved_by(m)
         assert np.diff([m.source_stretch, m.target_stretch]) == pytest.approx(0.5, abs=0.05)

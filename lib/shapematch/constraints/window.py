@@ -153,7 +153,7 @@ class _WindowSampler(Sampler):
         uniforms = rng.random(population.gains.shape)
         extend(
             *arrays,
-            self.window.sigma_min,
+            float(self.window.sigma_min),
             self.proposals,
             blur,
             self.narrowest,

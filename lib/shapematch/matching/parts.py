@@ -22,6 +22,7 @@ REACH = 0.16  # of the default feature, as a share of the part
 USUAL_SHARE, SHARE_SPREAD = 0.33, 0.6  # a weak log-normal prior, which decides only between near ties
 SPECK = 0.08  # a fit that has shrunk to this share of the whole counts for nothing
 JITTERY = 7.0  # a supple fit pays for rough gaps: this many times the rigid gap means jitter, less means bending
+TOO_SMALL = "the part fits only on less than a tenth of the outline, where almost anything fits somewhere"
 NO_FIT = "no stretch of the outline fits the part better than stretches of unrelated shapes often do"
 
 
@@ -65,10 +66,11 @@ def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
     fits = [_Fit.of(views[mirrored], theirs, along, bent=True) for along, mirrored in starts] if bent else rigid
 
     plain = featureless(ours.points, closest.gap, 1.0)
-    doubt = f"the part is {plain}; a longer part would tell more" if plain else NO_FIT
     placements, best = [], max(fit.merit for fit in fits)
     for k, (fit, (_, mirrored)) in enumerate(zip(fits, starts, strict=True)):
-        trust = 0.0 if plain or np.ptp(fit.along) <= SPECK else _trust(fit, rigid[k], bent)
+        speck = np.ptp(fit.along) <= SPECK
+        trust = 0.0 if plain or speck else _trust(fit, rigid[k], bent)
+        doubt = f"the part is {plain}; a longer part would tell more" if plain else TOO_SMALL if speck else NO_FIT
         if fit.merit > best - HOPELESS or trust >= 0.5 or settings.pin or settings.forbid:
             positions = polish(ours, theirs, ours.knots, fit.along, mirrored, bent)
             placement = Placement(*positions, mirrored, fit.merit, trust, doubt, bent)
@@ -92,5 +94,8 @@ def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[tupl
 
 def _trust(fit: _Fit, rigid: _Fit, bent: bool) -> float:
     """A logistic regression that tells parts of a shape, or of its kin, from parts of unrelated shapes."""
-    bends, gap = shared_bends(fit.points[::2], fit.partners[::2]), smoothed_gap(fit.points, rigid.partners, 4)
+    bends, gap = (
+        shared_bends(fit.points[::2].copy(), fit.partners[::2].copy()),
+        smoothed_gap(fit.points, rigid.partners, 4),
+    )
     return chance(0.102 * bends - 3.27 * np.log(gap + 0.001) - 1.74 * bent - 18.8)
