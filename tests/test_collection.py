@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 
 import joblib
 import numpy as np
@@ -85,7 +86,7 @@ def test_the_warp_agrees_with_a_plain_recurrence():
 @pytest.mark.parametrize("share", [0.2, 0.4, 0.8])
 def test_a_part_finds_its_own_outline_however_it_is_posed(shapes, share):
     rng = np.random.default_rng(1)
-    for index in rng.choice(np.arange(4, len(shapes) - 4), 5):  # smooth apples and symmetric stars fit anywhere
+    for index in rng.choice(np.arange(4, len(shapes)), 5):  # past the apples, whose smooth sides fit anywhere
         part = shapes[index].part(start := rng.random(), start + share)
         hits, again = shapes.search(part, 4), shapes.search(moved(part, -1), 4)
         assert hits.indices[0] == again.indices[0] == index
@@ -185,7 +186,10 @@ def test_correspondence_finds_the_same_places_on_posed_specimens():
     assert np.linalg.norm(result.aligned - result.mean.points, axis=(1, 2)).max() < 0.25
 
 
-def test_an_interrupt_abandons_the_remaining_jobs():
+def test_an_interrupt_abandons_the_remaining_jobs(request):
+    # A process that was started in the background ignores interrupts.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     started = []
 
     def job(number):

@@ -10,7 +10,7 @@ from shapematch.matching.tracks import Track
 from shapematch.retrieval.scanning import Scanner
 from shapematch.retrieval.work import blocks, run_all
 from shapematch.solvers.settling import settle
-from shapematch.solvers.sliding import share_ladder
+from shapematch.solvers.sliding import share_ladder, slide
 
 # Contours are kept smooth, for their form, and sharp, for their detail. A part is a third of an outline or so.
 BLURS, PART_BLURS = (0.0035, 0.001), (0.01, 0.003)
@@ -20,7 +20,7 @@ POINTS = 513
 COARSE, FORM, DETAIL = Scanner(24, (2, 6, 12)), Scanner(48, (4, 12, 24, 36)), Scanner(80, (1, 3, 8))
 DETAIL_WEIGHT, ROUGHNESS_WEIGHT = 0.45, 0.1
 JITTER_BLUR, LOUD_JITTER = 2.5, 0.003  # a shaky part is smoothed more, and its detail counts for less
-SHARES = share_ladder(0.12, 0.85, 0.3)
+SHARES, RIGID_SHARES = share_ladder(0.12, 0.85, 0.3), share_ladder(0.1, 0.9, 0.05)
 FINER = np.array([0.9, 1.0, 1.1])  # between the rungs of SHARES
 MARGIN = 0.22  # of the part's length: how far it may move either way from where the coarse scan put it
 SHORTLIST, WAYS = 200, 2  # outlines that are scanned finely, and the ways round that are tried on each
@@ -48,21 +48,32 @@ def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted:
     shortlist = costs.min(axis=1).argsort(kind="stable")[: max(SHORTLIST, 2 * wanted)]
     best_ways = costs[shortlist].argsort(axis=1, kind="stable")[:, :WAYS]
 
-    fine, firsts, lasts = np.full((3, len(outlines), count), np.inf)
+    distances = np.full(len(outlines), np.inf)
     smooth, sharp = _views(part, FORM, blurs[SMOOTH]), _views(part, DETAIL, blurs[SHARP])
     for way in range(count):
         rows = shortlist[(best_ways == way).any(axis=1)]
-        found = _scan_finely(smooth[way], sharp[way], outlines[rows], middles[rows, way], shares[rows, way], trust)
-        fine[rows, way], firsts[rows, way], lasts[rows, way] = found
+        fine = _scan_finely(smooth[way], sharp[way], outlines[rows], middles[rows, way], shares[rows, way], trust)
+        distances[rows] = np.minimum(distances[rows], fine)
 
     # Samples never fall on quite the same places, so a warp cannot tell a copy from a near copy.
-    distances, knots = fine.min(axis=1), np.linspace(0, 1, POINTS)
-    for row in shortlist[distances[shortlist].argsort(kind="stable")[:FINALISTS]]:
-        way = fine[row].argmin()
-        along = np.linspace(firsts[row, way], lasts[row, way], DETAIL.samples)
-        gap = settle(sharp[way], outlines[row, SHARP].astype(np.complex128), knots, True, along, 0.01, 6)[0]
-        distances[row] *= gap**4 / (gap**4 + NEAR_COPY**4)
-    return np.asarray(distances)
+    finalists = shortlist[distances[shortlist].argsort(kind="stable")[:FINALISTS]]
+    gaps = _rigid_gaps(sharp[0], outlines[finalists, SHARP].astype(np.complex128), reflection)
+    distances[finalists] *= gaps**4 / (gaps**4 + NEAR_COPY**4)
+    return distances
+
+
+def _rigid_gaps(part: Complexes, outlines: Complexes, reflection: bool) -> Floats:
+    """What the best similarity leaves between the part and each outline, in lengths of the part."""
+    along, knots = np.linspace(0, 1, len(part)), np.linspace(0, 1, POINTS)
+    sparse = np.interp(np.linspace(0, 1, COARSE.samples), along, part)
+    windows = slide(sparse[None], outlines, RIGID_SHARES, reflection=reflection)
+    gaps = [
+        settle(part.conj() if mirrored else part, outline, knots, True, first + (last - first) * along, 0.01, 6)[0]
+        if misfit < np.inf
+        else 1.0
+        for outline, misfit, first, last, mirrored in zip(outlines, *map(np.ravel, windows), strict=True)
+    ]
+    return np.array(gaps)
 
 
 def _jitter(part: Contour) -> float:
@@ -93,8 +104,8 @@ def _scan_coarsely(ways: Floats, outlines: Complexes) -> tuple[Floats, Floats, F
 
 def _scan_finely(
     smooth: Complexes, sharp: Complexes, outlines: Complexes, middles: Floats, shares: Floats, trust: float
-) -> tuple[Floats, Floats, Floats]:
-    """The cost near each coarse place, and about where the part then begins and ends. `trust` is that in its detail."""
+) -> Floats:
+    """The cost near each coarse place. `trust` is that in its detail."""
     finer = np.outer(shares, FINER)
     starts = middles[:, None] - finer * (0.5 + MARGIN)
     costs = _penalty(finer)
@@ -110,7 +121,7 @@ def _scan_finely(
     rows, sides = np.arange(len(costs))[:, None], sides.astype(int) % (POINTS - 1)
     stretches = (1 - past) * outlines[rows, SHARP, sides] + past * outlines[rows, SHARP, sides + 1]
     unlike = np.abs(_turns(stretches) - _turns(sharp)).mean(axis=1)
-    return costs[best] * unlike ** (trust * ROUGHNESS_WEIGHT), firsts, lasts
+    return np.asarray(costs[best] * unlike ** (trust * ROUGHNESS_WEIGHT))
 
 
 def _turns(z: Complexes) -> Floats:

@@ -92,7 +92,7 @@ class Collection:
         if method is not None or not self._closed:
             distances[kept] = pairwise.matched_row(query, [self.contours[i] for i in kept], matcher)
         elif query.closed:
-            distances[kept] = pairwise.profile_row(Profiles.of([query]), self._profiles, self._reflection)[rows]
+            distances[kept] = pairwise.profile_row(query, self._profiles, self._reflection)[rows]
         else:
             distances[kept] = by_part.part_distances(query, self._outline_points[rows], self._reflection, k)
         if rerank:

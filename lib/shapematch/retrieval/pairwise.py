@@ -22,11 +22,14 @@ PROFILE_COST, KERNEL_COST, MATCH_COST = 1e-3, 5e-5, 1e-2
 def describe_all(outlines: Sequence[Contour]) -> Profiles:
     jobs = [(outlines[block],) for block in blocks(len(outlines), 200)]
     parts = run_all(Profiles.of, jobs, PROFILE_COST * len(outlines), "Describing")
-    return Profiles(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    # Kernels round differently on other layouts, and this is the one in which arrays reach remote workers.
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Profiles(*(np.ascontiguousarray(np.concatenate(column)) for column in columns))
 
 
-def profile_row(query: Profiles, others: Profiles, reflection: bool) -> Floats:
-    jobs = [(query, others[block], reflection) for block in blocks(len(others), 512)]
+def profile_row(query: Contour, others: Profiles, reflection: bool) -> Floats:
+    ours = describe_all([query])
+    jobs = [(ours, others[block], reflection) for block in blocks(len(others), 512)]
     return np.concatenate([*run_all(distances, jobs, KERNEL_COST * len(others), "Searching", compiled=True)])
 
 
