@@ -23,7 +23,7 @@ def test_a_notebook_is_a_small_and_complete_lesson(path):
     assert 2 <= prose.count("<summary>Solution</summary>") <= 3
     for link in re.findall(r"\]\(((?!http)[\w/.-]+\.\w+)\)", prose):
         assert (COURSE / link).exists(), f"{link} is missing"
-    (entry,) = (line for line in (COURSE / "README.md").read_text("utf-8").splitlines() if f"({path.name})" in line)
+    (entry,) = (line for line in (COURSE / "README.md").read_text("utf-8").splitlines() if f"({path.name}) |" in line)
     assert entry.endswith(f"| {re.search(r'Time:[*]* ([0-9]+) minutes', opening)[1]} |")
 
 

@@ -24,10 +24,13 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
     made meanwhile replace one another, so frames are skipped and never queue.
     """
 
-    def __init__(self, on_click: Callable[[Trace, int], None], busy: AbstractContextManager[Any]) -> None:
+    def __init__(
+        self, drawing: Drawing, on_click: Callable[[Trace, int], None], busy: AbstractContextManager[Any]
+    ) -> None:
         """`busy` is a re-entrant lock that is held while a drawing is being made."""
         self._wanted: Drawing = {"data": [], "layout": {}}
-        self._sent = self._wanted
+        # The widget opens with its drawing: a browser that is still connecting can lose a prompt update.
+        self._sent = drawing
         self._validated: go.Figure | None = None
         self._on_click = on_click
         self._busy = busy
@@ -39,15 +42,12 @@ class Canvas(go.FigureWidget):  # type: ignore[misc]
             "responsive": True,
             "modeBarButtons": [["toImage", "autoScale2d"]],
         }
+        self.draw(drawing)
 
     def draw(self, drawing: Drawing) -> None:
         with self._busy:
-            first = not self._wanted["layout"]
             self._wanted, self._validated = drawing, None
             self._data, self._layout = drawing["data"], drawing["layout"]
-            if first:
-                self._sent = drawing
-                self.send_state(["_widget_data", "_widget_layout"])
             self._offer()
 
     def snapshot(self) -> go.Figure:

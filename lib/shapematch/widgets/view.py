@@ -43,9 +43,10 @@ class View(w.VBox):  # type: ignore[misc]
     def __init__(self, **controls: w.Widget) -> None:
         self.controls = controls
         self._lock = threading.RLock()
-        self.figure = Canvas(self._click, self._lock)
         #: Plain text under the figure, which `draw` may set.
         self.note = ""
+        self._holding = True
+        self.figure = Canvas(self.draw(), self._click, self._lock)
         self._holding = False
         self._message, self._code = w.HTML(layout={"margin": "0 12px"}), w.HTML()
         self._frame = w.VBox([self.figure], layout={"overflow": "hidden"})
@@ -53,6 +54,7 @@ class View(w.VBox):  # type: ignore[misc]
         self._grid = w.GridBox(
             list(controls.values()), layout=columns | {"overflow": "hidden", "padding": "4px 10px 0 0"}
         )
+        self._describe()
         python = w.Accordion([self._code], titles=["The same in Python"])
         style = w.HTML(_STYLE, layout={"display": "none"})
         super().__init__([style, self._grid, self._frame, self._message, python], layout={"max_width": "1200px"})
@@ -60,7 +62,6 @@ class View(w.VBox):  # type: ignore[misc]
         for control in controls.values():
             if control.has_trait("value"):
                 control.observe(self._moved, "value")
-        self.refresh()
 
     def draw(self) -> Drawing:
         """The picture for `self.values`, from `figures.style.compose`. It may adjust controls."""
@@ -109,12 +110,15 @@ class View(w.VBox):  # type: ignore[misc]
                 yield
                 self.note = ""
                 self.figure.draw(self.draw())
-                self._show(escape(self.note), f"import shapematch as sm\n\n{self.code()}")
+                self._describe()
             except Exception as error:
                 self._show(f'<b style="color:{WRONG}">{type(error).__name__}:</b> {escape(error)}', None)
                 raise
             finally:
                 self._holding = False
+
+    def _describe(self) -> None:
+        self._show(escape(self.note), f"import shapematch as sm\n\n{self.code()}")
 
     def _show(self, message: str, code: str | None) -> None:
         self._frame.layout.display = "none" if code is None else None
