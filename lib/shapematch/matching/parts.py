@@ -19,7 +19,7 @@ CANDIDATES = 12
 SLIDING_SHARES = share_ladder(*SHARES, 0.05)
 GUESSED_SHARES = share_ladder(0.115, 0.78, 0.32)  # each gets its own L, and slopes that reach the next
 REACH = 0.16  # of the default feature, as a share of the part
-USUAL_SHARE, SHARE_SPREAD = 0.33, 0.6  # a weak log-normal prior, which decides only between near ties
+USUAL_SHARE, SHARE_SPREAD = 0.33, 0.45  # a weak log-normal prior, which decides only between near ties
 SPECK = 0.08  # a fit that has shrunk to this share of the whole counts for nothing
 JITTERY = 7.0  # a supple fit pays for rough gaps: this many times the rigid gap means jitter, less means bending
 TOO_SMALL = "the part fits only on less than a tenth of the outline, where almost anything fits somewhere"
@@ -44,7 +44,8 @@ class _Fit:
         likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
         share = max(abs(along[-1] - along[0]), 1e-9)
         surprise = np.log(share / USUAL_SHARE) / SHARE_SPREAD if share > SPECK else 100 - share
-        return cls(points, along, partners, gap, float(likelihood - surprise**2 / 2))
+        # There are more short stretches than long ones, so a short one fits by accident more often.
+        return cls(points, along, partners, gap, float(likelihood + np.log(share) - surprise**2 / 2))
 
 
 def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
