@@ -60,9 +60,11 @@ def accuracy():
 
 def other_sets():
     named = sm.read_all(data_folder() / "articulated")
-    shapes, labels = sm.Collection(named), np.array([name[:2] for name in named])
+    labels = np.array([name[:2] for name in named])
     inner = sm.DynamicProgramming(features="inner_distance")
-    for name, method in (("default", None), ("inner distance", inner)):
+    cases = ("default", None, True), ("inner distance", inner, True), ("inner distance, no reflection", inner, False)
+    for name, method, reflection in cases:
+        shapes = sm.Collection(named, reflection=reflection)
         nearest = (shapes.distances(method=method) - np.eye(len(shapes))).argsort(axis=1)[:, 1:5]
         hits = "/".join(map(str, (labels[nearest] == labels[:, None]).sum(axis=0)))
         yield Figure(f"Articulated set, hits at ranks 1 to 4: {name}", hits, "Ling and Jacobs: 40/34/35/27")
