@@ -21,6 +21,7 @@ from shapematch.widgets.controls import choice, seed_slider, slider, switch
 from shapematch.widgets.view import View
 
 _PLACEMENTS = {"as it is": 0, "turned 60°": 60, "upside down": 180, "mirrored": "mirrored"}
+_FOR_CURVES = ("automatic", *FILTERS, "dynamic programming")
 _CONSTRAINTS = {"order": "", "one to one": "OneToOne", "none": "Unconstrained"}
 
 
@@ -67,7 +68,7 @@ class Workbench(View):
             return {}
         return {
             "samples": slider("Samples", 100, 10, 200, 5, hint="Vertices taken from each outline"),
-            "method": method_menu("automatic"),
+            "method": method_menu("automatic") if self._closed else choice("Method", _FOR_CURVES),
             "features": feature_menu(),
             "constraint": choice("Constraint", _CONSTRAINTS, hint="Which pairs may stand together"),
             "particles": slider("Particles", 30, 1, 200),
