@@ -88,7 +88,8 @@ def rounds_drawing(rounds: Sequence[Round], label: str, most: int) -> Drawing:
         name: np.column_stack([counts, [1000 * r.fitness[name] if name in r.fits else np.nan for r in rounds]])
         for name in now.fitness
     }
-    own, marked = courses.pop(label), {"mode": "lines+markers", "showlegend": True}
+    own = courses.pop(label)
+    marked: Trace = {"mode": "lines+markers", "showlegend": True}
     traces = [
         line(_joined(courses.values()), tint(MUTED, 0.5), 1, name="other classes", marker={"size": 3}, **marked),
         curve(own[:, 0], own[:, 1], RIGHT, escape(label), width=3, **marked),
