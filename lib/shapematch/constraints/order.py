@@ -217,7 +217,7 @@ def _extend(
         while not complete[p]:
             size, spare = sizes[p], SLACKS[p % len(SLACKS)] if narrow else 1.0
             if stale:
-                ways = directions[half : half + 1] if narrow and size < 3 else directions
+                ways = directions[half : half + 1] if narrow and size < 3 and len(sizes) > 1 else directions
                 count, weighed = _find_gaps(pairs[p, :size], n, m, closed, ways, partner, gaps), 0
             total = 0.0
             for g in range(count):

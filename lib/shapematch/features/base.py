@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class Feature(ABC):
     """
 
     sigma_l: float
+    #: Whether swapping the arguments of `misfit` merely transposes it.
+    symmetric: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         for field in fields(self):

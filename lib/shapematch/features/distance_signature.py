@@ -21,6 +21,7 @@ class DistanceSignature(Feature):
 
     sigma_w: float = 0.2
     sigma_l: float = 0.1
+    symmetric = False
 
     def __call__(self, contour: Contour) -> Floats:
         weights = neighbour_weights(contour, self.sigma_w)

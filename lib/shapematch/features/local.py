@@ -1,6 +1,6 @@
 """The local correspondence matrix L (section 3.3)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -74,23 +74,37 @@ def describe(features: Sequence[Feature], shape: Contour | Points) -> list[Float
 
 def compare(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> tuple[Floats, Floats]:
     """L, and the mean misfit before any normalising, which can be compared between pairs of shapes."""
+    misfits = list(_misfits(features, ours, theirs))
+    log_L = sum(_log_shares(forward, 1) + _log_shares(backward, 0) for forward, backward in misfits)  # eqs. 5 and 6
+    L = np.exp(log_L - np.max(log_L))
+    return L / L.sum(), _mean(misfits)
+
+
+def mean_misfit(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> Floats:
+    """The second result of `compare`, without the cost of the first."""
+    return _mean(list(_misfits(features, ours, theirs)))
+
+
+def _misfits(
+    features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]
+) -> Iterator[tuple[Floats, Floats]]:
+    """For each feature: as judged by the source and as judged by the target, both with source rows."""
     check_cells(len(ours[0]), len(theirs[0]))
-    log_L = np.zeros((len(ours[0]), len(theirs[0])))
-    misfit = np.zeros_like(log_L)
     for feature, a, b in zip(features, ours, theirs, strict=True):
         if a.shape[1:] != b.shape[1:]:
             raise ValueError(f"A feature gave shapes {a.shape} and {b.shape}: its rows must have one length.")
-        forward, backward = feature.misfit(a, b), feature.misfit(b, a)
-        log_L += _log_shares(forward) + _log_shares(backward).T  # eqs. 5 and 6
-        misfit += (forward + backward.T) / (2 * len(features))
-    L = np.exp(log_L - log_L.max())
-    return L / L.sum(), misfit
+        forward = feature.misfit(a, b)
+        yield forward, forward if feature.symmetric else feature.misfit(b, a).T
 
 
-def _log_shares(misfit: Floats) -> Floats:
-    """Eq. 4 with each row normalised, in logarithms so that no row underflows to nothing."""
-    logs = 0.5 * (misfit.min(axis=1, keepdims=True) - misfit)
-    return np.asarray(logs - np.log(np.exp(logs).sum(axis=1, keepdims=True)))
+def _mean(misfits: list[tuple[Floats, Floats]]) -> Floats:
+    return np.asarray(sum(forward + backward for forward, backward in misfits) / (2 * len(misfits)))
+
+
+def _log_shares(misfit: Floats, axis: int) -> Floats:
+    """Eq. 4 normalised along an axis, in logarithms so that nothing underflows."""
+    logs = 0.5 * (misfit.min(axis=axis, keepdims=True) - misfit)
+    return np.asarray(logs - np.log(np.exp(logs).sum(axis=axis, keepdims=True)))
 
 
 def _as_feature(feature: object) -> Feature:

@@ -1,6 +1,11 @@
 """Named methods for partial matches: one L and one learned window for each guess at scale, direction and mirror."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from heapq import nlargest
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +17,7 @@ from shapematch.features.base import Feature
 from shapematch.features.bends import Bends
 from shapematch.features.curvature import Curvature
 from shapematch.features.distance_signature import DistanceSignature
-from shapematch.features.local import as_features, compare, describe
+from shapematch.features.local import as_features, describe, mean_misfit
 from shapematch.geometry.contour import Contour
 from shapematch.matching.hypotheses import Way, solve, ways
 from shapematch.matching.placements import NEAR, Placement, sample_pair
@@ -25,8 +30,17 @@ from shapematch.solvers.two_passes import two_passes
 
 RUNS = 8  # the hypotheses with the strongest diagonals are solved, and share the particles
 LEEWAY = 1.2  # by which a window's slope may differ from its hypothesis
+HALF_STEP = 1.13  # of the guesses at the scale
 SIGMA_MIN = 0.02  # of the columns
 NEIGHBOURHOODS: dict[type, str] = {Bends: "reach", Curvature: "smoothing", DistanceSignature: "sigma_w"}
+
+
+class _Hypothesis(NamedTuple):
+    promise: float
+    ratio: float
+    way: Way
+    L: Floats
+    window: Window
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,27 +104,30 @@ def solve_hypotheses(
     if settings.constraint is None:
         options = [way for way in options if _keeps_order(pin, shape, b.closed, way)] or options
 
-    hypotheses = []
-    for ratio in ratios:
+    def guess(ratio: float, options: list[Way]) -> Iterator[_Hypothesis]:
         features = (Bends(reach=reach * ratio),) if solver.features is None else as_features(solver.features)
         their_values, shortened = describe(features, b), [_shortened(feature, ratio) for feature in features]
         slope = ratio * (len(b) - (not b.closed)) / (len(a) - 1)
         for way in options:
             # An open curve is described in the direction given, so it is ours that is turned round.
             values = describe(shortened, way.view(Contour(a.points, closed=False)))
-            _, misfit = compare(features, [v[::-1] if way.backwards else v for v in values], their_values)
+            misfit = mean_misfit(features, [v[::-1] if way.backwards else v for v in values], their_values)
             L = _local_matrix(misfit, settings.partial)
             window = Window(
                 (slope / LEEWAY, slope * LEEWAY), b.closed, False, way.backwards, max(SIGMA_MIN * len(b), 1)
             )
-            promise = window.diagonals(L).strengths.max()
-            hypotheses.append((promise, way, L, window))
-            hypotheses = sorted(hypotheses, key=lambda hypothesis: -hypothesis[0])[:RUNS]
+            yield _Hypothesis(window.diagonals(L).strengths.max(), ratio, way, L, window)
+
+    strongest = partial(nlargest, RUNS, key=attrgetter("promise"))
+    hypotheses = strongest(h for ratio in ratios for h in guess(ratio, options))
+    # Between two guesses at the scale a look-alike can outshine the true place, so the best are guessed more finely.
+    finer = dict.fromkeys((h.ratio * step, h.way) for h in hypotheses[:3] for step in (1 / HALF_STEP, HALF_STEP))
+    hypotheses = strongest([*hypotheses, *(h for ratio, way in finer for h in guess(ratio, [way]))])
 
     if isinstance(solver, ParticleFilter):
         solver = replace(solver, particles=-(-solver.particles // len(hypotheses)))
     runs = []
-    for _, way, L, window in hypotheses:
+    for _, _, way, L, window in hypotheses:
         if settings.constraint is None or isinstance(settings.constraint, Window):
             pairs = two_passes(solver, L, settings.constraint or window, settings.seed, pin=pin, forbid=forbid)[0].pairs
         else:
