@@ -89,9 +89,7 @@ class TestContour:
             matrix, offset = unit * special_ortho_group.rvs(2, random_state=rng), unit * rng.normal(size=2)
             retraced = np.roll(points, rng.integers(360) * closed, axis=0)[:: rng.choice([1, -1])]
             moved = Contour(retraced @ matrix + offset, closed).standard(40).points
-            assert_close(
-                (moved - offset) @ np.linalg.inv(matrix), Contour(points, closed).standard(40).points
-            )
+            assert_close((moved - offset) @ np.linalg.inv(matrix), Contour(points, closed).standard(40).points)
 
     def test_standard_samples_of_a_symmetric_outline_ignore_rounding(self, rng):
         dart = Contour([(-3, 0), (0, -1), (3, 0), (0, 2)])
@@ -207,9 +205,7 @@ class TestTransforms:
         source, target, queries = rng.normal(size=(3, 15, dimensions))
         size = spread(source)
         reference = RBFInterpolator(source / size, target, kernel=kernel, degree=1, smoothing=smoothing)
-        assert_close(
-            ThinPlateSpline(source, target, smoothing)(queries), reference(queries / size), atol=1e-5
-        )
+        assert_close(ThinPlateSpline(source, target, smoothing)(queries), reference(queries / size), atol=1e-5)
 
     def test_the_inverse_spline_returns_the_pairs(self, rng):
         source, target = rng.normal(size=(2, 10, 2))

@@ -32,6 +32,11 @@ def vector_kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
 
 
+def inline_kernel(function: _Function) -> _Function:
+    """A kernel that is copied into its callers, because passing its arrays would cost more than its work."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
+
+
 def check_count(name: str, value: object, least: int, most: int) -> int:
     """Return `value` if it is a whole number in range, and otherwise say what is allowed."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:

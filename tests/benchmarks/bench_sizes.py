@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from tests.benchmarks.harness import Figure, data_folder, duration, peak_megabytes, seconds
 
 import shapematch as sm
 from shapematch.constraints import Neighbourhood, OneToOne, Order, Unconstrained, Window
 from shapematch.features.local import NAMED
-from tests.benchmarks.harness import Figure, data_folder, duration, peak_megabytes, seconds
 
 
 @cache

@@ -127,9 +127,7 @@ def test_broken_arrays(tmp_path):
         with pytest.raises(ValueError, match=message):
             sm.read(file)
     with file.open("wb") as stream:
-        np.lib.format.write_array_header_1_0(
-            stream, {"descr": "<f8", "fortran_order": False, "shape": (10**12, 2)}
-        )
+        np.lib.format.write_array_header_1_0(stream, {"descr": "<f8", "fortran_order": False, "shape": (10**12, 2)})
     with pytest.raises(ValueError, match="cut short"):
         sm.read(file)
 

@@ -201,9 +201,7 @@ def test_the_bands_of_a_gradient_are_not_labels(tmp_path):
 
 def test_the_coins_of_scikit_image(tmp_path):
     coins = sm.read_all(saved(tmp_path, Image.fromarray(skimage.data.coins())))
-    assert (
-        sum(4 * np.pi * coin.area / coin.length**2 > 0.6 and coin.area > 900 for coin in coins.values()) >= 23
-    )
+    assert sum(4 * np.pi * coin.area / coin.length**2 > 0.6 and coin.area > 900 for coin in coins.values()) >= 23
 
 
 def test_coloured_labels(tmp_path):
@@ -265,9 +263,7 @@ def test_tiny_random_images_give_an_outline_or_a_reason():
         except ValueError as problem:
             assert re.search("blank|Too few points", str(problem))
             continue
-        assert (outline.points >= -0.5).all() and (
-            outline.points <= np.array(pixels.shape[1::-1]) - 0.5
-        ).all()
+        assert (outline.points >= -0.5).all() and (outline.points <= np.array(pixels.shape[1::-1]) - 0.5).all()
         traced += 1
     assert traced > 20
 

@@ -87,18 +87,13 @@ SAMPLES = {
     "a.svg": b'<svg viewBox="0 0 9 9"><path transform="scale(2)" d="M0 0C1 2 3 4 5 0A2 3 0 1 1 2 2z"/></svg>',
     "a.npy": as_bytes(lambda file: np.save(file, np.eye(3))),
     "a.xlsx": as_bytes(pd.DataFrame({"x": [1, 2], "y": [3, 5]}).to_excel),
-    **{
-        f"a.{kind}": as_bytes(lambda file, kind=kind: PICTURE.save(file, kind))
-        for kind in ("png", "gif", "tiff")
-    },
+    **{f"a.{kind}": as_bytes(lambda file, kind=kind: PICTURE.save(file, kind)) for kind in ("png", "gif", "tiff")},
 }
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(seeded, max_examples=40)
-@given(
-    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), st.text('09-.,e \n"=#x', max_size=3)), max_size=3)
-)
+@given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), st.text('09-.,e \n"=#x', max_size=3)), max_size=3))
 def test_damage_gives_shapes_or_a_named_problem(name, edits):
     data = SAMPLES[name]
     for place, cut, text in edits:

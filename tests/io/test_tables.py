@@ -65,9 +65,7 @@ def test_spellings_of_one_table(table, text):
     ],
 )
 def test_ids_come_through_and_are_not_coordinates(table, header, ids):
-    points = sm.read(
-        table(header + "".join(f"{k},{row}\n" for k, row in zip(ids, PLAIN.split(), strict=True)))
-    )
+    points = sm.read(table(header + "".join(f"{k},{row}\n" for k, row in zip(ids, PLAIN.split(), strict=True))))
     assert (points.points.tolist(), points.ids) == (XY, ids)
 
 
@@ -148,9 +146,7 @@ def test_an_ambiguity_names_the_argument_that_settles_it(table, text, options, f
 
 @pytest.mark.parametrize("header", ["", "x,y\n"])
 @pytest.mark.parametrize("row", [0, 1, 3])
-@pytest.mark.parametrize(
-    "line", ["1.5,", ",1.5", "nan,2", "2,inf", "#DIV/0!,2", "about 3,2", "1,234.5,2", "NaN,NaN"]
-)
+@pytest.mark.parametrize("line", ["1.5,", ",1.5", "nan,2", "2,inf", "#DIV/0!,2", "about 3,2", "1,234.5,2", "NaN,NaN"])
 def test_a_bad_line_is_named(table, header, row, line):
     lines = PLAIN.split()
     lines.insert(row, line)

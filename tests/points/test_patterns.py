@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 
 import shapematch as sm
 from shapematch.experiments.point_sets import photograph, random_pose, trial
-from shapematch.matching import patterns
-from shapematch.matching.pattern_pairing import assign
+from shapematch.matching.patterns import task as patterns
+from shapematch.matching.patterns.pairing import assign
 from shapematch.solvers.kdtree import build_tree, nearest
 
 MODELS = ("rigid", "similarity", "affine")

@@ -22,9 +22,7 @@ def true_positions(positions: Floats, source: Contour, target: Contour) -> Float
             f"and {target}. Use two variants of one built-in class, or a contour and its perturbed copy."
         )
     end = [1.0] if source.closed else []
-    return np.asarray(
-        np.interp(positions, np.append(source.positions, end), np.append(target.positions, end))
-    )
+    return np.asarray(np.interp(positions, np.append(source.positions, end), np.append(target.positions, end)))
 
 
 def pair_errors(match: Match, source: Contour, target: Contour) -> Floats:

@@ -9,4 +9,13 @@ from shapematch.features.height import Height
 from shapematch.features.inner_distance import InnerDistance
 from shapematch.features.shape_context import ShapeContext
 
-__all__ = ["Bends", "CloudContext", "Curvature", "DistanceSignature", "Feature", "Height", "InnerDistance", "ShapeContext"]
+__all__ = [
+    "Bends",
+    "CloudContext",
+    "Curvature",
+    "DistanceSignature",
+    "Feature",
+    "Height",
+    "InnerDistance",
+    "ShapeContext",
+]

@@ -61,9 +61,7 @@ def editing_panel(match: Match, pin: Pairs, forbid: Pairs, chosen: tuple[int, in
     free = [
         (side, int(row))
         for side, points in enumerate(sides)
-        for row in np.setdiff1d(
-            thinned(len(points), 500), match.pairs[thinned(len(match.pairs), MOST_PAIRS), side]
-        )
+        for row in np.setdiff1d(thinned(len(points), 500), match.pairs[thinned(len(match.pairs), MOST_PAIRS), side])
     ]
 
     def places(vertices: list[tuple[int, int]]) -> Floats:
@@ -81,9 +79,7 @@ def editing_panel(match: Match, pin: Pairs, forbid: Pairs, chosen: tuple[int, in
     caption = f'◆ {len(pin)} pinned  ·  <span style="color:{WRONG}">✕</span> {len(forbid)} forbidden'
     if chosen:
         caption += f"  ·  <b>now click its partner on the {('target', 'source')[chosen[0]]}</b>"
-    return pairs_panel(
-        match.source, match.target, match.pairs, match=match, caption=caption, over=tuple(over)
-    )
+    return pairs_panel(match.source, match.target, match.pairs, match=match, caption=caption, over=tuple(over))
 
 
 def _short(name: str) -> str:

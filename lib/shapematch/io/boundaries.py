@@ -46,9 +46,7 @@ def enclosed_area(outline: Floats) -> float:
 
 
 @kernel
-def _survey(
-    field: Floats, width: int, starts: Ints, ends: Ints, sides: Ints, areas: Floats, counts: Ints
-) -> None:
+def _survey(field: Floats, width: int, starts: Ints, ends: Ints, sides: Ints, areas: Floats, counts: Ints) -> None:
     """Go through the runs of positive pixels, and measure each boundary that lies within no other."""
     nowhere = np.empty((0, 2))
     within = False

@@ -125,12 +125,7 @@ def _pixels(image: Image.Image) -> Pixels:
 def _channels(image: Pixels) -> Pixels:
     """One channel or three: opacity if that is what draws the object, and otherwise grey or colour."""
     pixels = image[..., None] if image.ndim == 2 else image
-    if (
-        pixels.ndim != 3
-        or not 1 <= pixels.shape[2] <= 4
-        or pixels.dtype.kind not in "buif"
-        or not pixels.size
-    ):
+    if pixels.ndim != 3 or not 1 <= pixels.shape[2] <= 4 or pixels.dtype.kind not in "buif" or not pixels.size:
         raise ValueError(
             f"An image needs numbers in shape (rows, columns) or (rows, columns, 3), not {image.dtype} in "
             f"shape {image.shape}. To load a file, use shapematch.read(path)."
@@ -159,8 +154,7 @@ def _outlines(pixels: Pixels, options: Options, framed: bool = True) -> list[Flo
         depth = np.uint8 if pixels.dtype == np.uint8 else np.float32
         bands = [Image.fromarray(band.astype(depth)).reduce(step) for band in np.moveaxis(pixels, 2, 0)]
         return [
-            step * xy + (step - 1) / 2
-            for xy in _outlines(np.dstack(list(map(np.asarray, bands))), options, framed)
+            step * xy + (step - 1) / 2 for xy in _outlines(np.dstack(list(map(np.asarray, bands))), options, framed)
         ]
     field = object_field(pixels, options.foreground, options.threshold)
     outlines = outer_boundaries(field)

@@ -39,11 +39,7 @@ def text_table(data: bytes, options: Options) -> Table:
     head = _rows(lines[:HEAD], delimiter)
     names, start = _find_header(head, options, aligned=delimiter == " ")
     with suppress(ValueError):
-        if (
-            options.decimal != ","
-            and delimiter != ";"
-            and not _is_summary(_split(lines[-1], delimiter), ("Max",))
-        ):
+        if options.decimal != "," and delimiter != ";" and not _is_summary(_split(lines[-1], delimiter), ("Max",)):
             return _plain_table(names, lines, start, len(head[start]), delimiter)
     rows = list(enumerate(_rows(lines[start:], delimiter, whole=True), start + 1))
     return replace(_untidy_table(names, rows, aligned=delimiter == " "), semicolons=delimiter == ";")
@@ -125,9 +121,7 @@ def _delimiter(lines: list[str]) -> str:
 def _is_remark(row: Row) -> bool:
     if not any(row):
         return True
-    return row[0].startswith(("#", "%", "//", "```")) and (
-        row[0][:2] in ("#", "# ") or not count_numbers(row)
-    )
+    return row[0].startswith(("#", "%", "//", "```")) and (row[0][:2] in ("#", "# ") or not count_numbers(row))
 
 
 def _is_summary(row: Row, also: tuple[str, ...] = ()) -> bool:
@@ -153,9 +147,7 @@ def _find_header(head: list[Row], options: Options, aligned: bool) -> tuple[Row 
     if options.header is False:
         return None, next(data_rows(0))
     above = [k for k in range(start - 1, -1, -1) if any(head[k])]
-    named = next(
-        (k for k in above if axis_sets(as_names(head[k])) and _fits(as_names(head[k]), width, aligned)), None
-    )
+    named = next((k for k in above if axis_sets(as_names(head[k])) and _fits(as_names(head[k]), width, aligned)), None)
     if named is None:
         # A row with a damaged value is still data, and must not pass for a header or a title.
         start = next((k for k in reversed(above) if _is_damaged(head[k], head[start])), start)
@@ -172,11 +164,7 @@ def _find_header(head: list[Row], options: Options, aligned: bool) -> tuple[Row 
         return None, start
     # R leaves the column of row names without a heading.
     names = [""] * (len(as_names(head[named])) == width - 1) + as_names(head[named])
-    below = (
-        k
-        for k in range(named + 1, len(head))
-        if not _is_remark(head[k]) and not _is_units(head[k], head[start])
-    )
+    below = (k for k in range(named + 1, len(head)) if not _is_remark(head[k]) and not _is_units(head[k], head[start]))
     return names, next(below, len(head) - 1)
 
 
@@ -226,9 +214,7 @@ def _untidy_table(names: Row | None, rows: list[tuple[int, Row]], aligned: bool)
     while rows and sum(map(bool, rows[-1][1])) == 1 and not NUMERAL.match("".join(rows[-1][1])):
         rows.pop()  # a note below the table
     last = [row for _, row in rows[-4:]]
-    if len(rows) > 4 and all(
-        word in row for word, row in zip(("Mean", "SD", "Min", "Max"), last, strict=True)
-    ):
+    if len(rows) > 4 and all(word in row for word, row in zip(("Mean", "SD", "Min", "Max"), last, strict=True)):
         del rows[-4:]  # ImageJ's Summarize
     elif len(rows) > 2 and _is_summary(last[-1]) and not _is_summary(last[-2]):
         rows.pop()

@@ -48,9 +48,7 @@ class Options:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
-                raise ValueError(
-                    f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}."
-                )
+                raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}.")
         if self.threshold is not None and not 0 < self.threshold < 1:
             raise ValueError(f"threshold is a share of the contrast, between 0 and 1, not {self.threshold}.")
 
@@ -81,9 +79,7 @@ class Options:
 
 def check_size(size: int, most: int = MAX_BYTES) -> None:
     if size > most:
-        raise ValueError(
-            f"It holds {size / 1e6:,.0f} MB, and the limit is {most / 1e6:,.0f} MB. Split it up."
-        )
+        raise ValueError(f"It holds {size / 1e6:,.0f} MB, and the limit is {most / 1e6:,.0f} MB. Split it up.")
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

@@ -135,9 +135,7 @@ def _parse(path: str, load: Loader, options: Options) -> dict[str, Shape]:
     except (ValueError, PermissionError):
         raise
     except Exception as error:  # the decoders of images, XML and zips each fail in many ways of their own
-        raise ValueError(
-            f"It seems to be damaged ({type(error).__name__}: {error}). Save it again."
-        ) from error
+        raise ValueError(f"It seems to be damaged ({type(error).__name__}: {error}). Save it again.") from error
     return shapes
 
 

@@ -79,9 +79,7 @@ def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
 def _dims_with_the_light(contrast: Floats, light: Floats) -> bool:
     """A lamp scales the contrast with the background, whereas glare brightens the background alone."""
     strong = contrast > 0.25 * contrast.max()
-    return bool(
-        strong.any() and np.log(contrast / light + 1e-9)[strong].std() < np.log(contrast[strong]).std()
-    )
+    return bool(strong.any() and np.log(contrast / light + 1e-9)[strong].std() < np.log(contrast[strong]).std())
 
 
 def _powers(n: int) -> Floats:
@@ -97,10 +95,7 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
     misfit = _contrast(colours, np.median(colours[rim], axis=0))
     for step, degree in enumerate((1, 1, 2, 2, 2, 2, 4, 4, 4, 4)):
         typical = np.median(misfit[rim])
-        if step < 4:
-            plain = rim & (misfit <= 1.5 * typical)
-        else:
-            plain = misfit <= 4 * typical + 0.01 * np.ptp(colours)
+        plain = rim & (misfit <= 1.5 * typical) if step < 4 else misfit <= 4 * typical + 0.01 * np.ptp(colours)
         used = terms[plain] * (degrees <= degree)
         # The penalty keeps the surface calm where the object hides it.
         stiffness = np.diag(1e-6 + 1e-4 * len(used) * np.maximum(degrees - 2, 0))

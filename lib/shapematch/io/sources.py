@@ -67,9 +67,7 @@ def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
         archive = ZipFile(file)
     except (BadZipFile, NotImplementedError):
         raise ValueError(f"{name} is not a zip, or it is damaged. Pack it again.") from None
-    members = [
-        m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename.removeprefix("./"))
-    ]
+    members = [m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename.removeprefix("./"))]
     if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_ZIP_BYTES:
         raise ValueError(
             f"{name} unpacks to more than {MAX_FILES:,} files or {MAX_ZIP_BYTES / 1e9:g} GB. "
@@ -81,13 +79,9 @@ def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
         with archive.open(member) as stream:
             return stream.read(member.file_size)  # no more than it declared
 
-    parents = commonpath(
-        [PurePosixPath("/", member.filename).parent for member in members] or [PurePosixPath("/")]
-    )
+    parents = commonpath([PurePosixPath("/", member.filename).parent for member in members] or [PurePosixPath("/")])
     shared = parents.strip("/") + "/"
-    return {
-        member.filename.removeprefix("./").removeprefix(shared): partial(load, member) for member in members
-    }
+    return {member.filename.removeprefix("./").removeprefix(shared): partial(load, member) for member in members}
 
 
 def load_file(file: Path) -> bytes:

@@ -39,9 +39,7 @@ def read_svg(data: bytes, name: str, options: Options) -> dict[str, Shape]:
     top = max((prominence for _, _, prominence in pieces), default=0)
     pieces = [piece for piece in pieces if piece[2] == top]
     if not pieces:
-        raise ValueError(
-            "It draws no path or shape. Convert any text to paths, and save embedded images as PNG."
-        )
+        raise ValueError("It draws no path or shape. Convert any text to paths, and save embedded images as PNG.")
     if not all(np.abs(xy).max() < 1e50 for xy, _, _ in pieces):
         raise ValueError("A coordinate in it is not finite. Correct the path or its transform.")
     outlines = [xy for xy, closed, _ in pieces if closed]
@@ -60,18 +58,14 @@ def _expanded_size(root: ElementTree.Element) -> int:
 
     @cache
     def size(element: ElementTree.Element) -> int:
-        links = [
-            link for key, link in element.items() if key.endswith("href") and element.tag.endswith("use")
-        ]
+        links = [link for key, link in element.items() if key.endswith("href") and element.tag.endswith("use")]
         parts = [*element, *(by_id[link] for link in links if link in by_id)]
         return 100 + sum(map(len, element.attrib.values())) + sum(map(size, parts))
 
     try:
         return size(root)
     except RecursionError:
-        raise ValueError(
-            "Its elements refer to themselves or nest too deeply. Flatten the drawing."
-        ) from None
+        raise ValueError("Its elements refer to themselves or nest too deeply. Flatten the drawing.") from None
 
 
 def _use_own_units(root: ElementTree.Element) -> float:
@@ -80,8 +74,7 @@ def _use_own_units(root: ElementTree.Element) -> float:
     if len(box) == 4:
         root.attrib.update(viewBox=f"0 0 {box[2]} {box[3]}", width=box[2], height=box[3])
     sides = [
-        svgelements.Length(root.get(side, "100%")).value(ppi=96, relative_length=1000)
-        for side in ("width", "height")
+        svgelements.Length(root.get(side, "100%")).value(ppi=96, relative_length=1000) for side in ("width", "height")
     ]
     return float(sides[0] * sides[1])
 

@@ -66,8 +66,7 @@ def _present(table: Table, xy: Floats, labelled: bool, options: Options) -> Bool
     faulty = ~present & ~(np.isnan(xy).all(axis=1) & labelled & present.any())
     if faulty.any():
         raise ValueError(
-            f"Line {table.lines[faulty.argmax()]} has a missing or infinite coordinate. "
-            "Fill it in or remove the line."
+            f"Line {table.lines[faulty.argmax()]} has a missing or infinite coordinate. Fill it in or remove the line."
         )
     if not present.all():
         options.notes.append(
@@ -109,9 +108,7 @@ def _coordinate_columns(table: Table, sets: dict[str, list[int]], options: Optio
         return chosen
     if len(numeric) < 2:
         raise ValueError("It has fewer than two columns of numbers. Check the separator and the values.")
-    example = [
-        table.title(k) for k in next(iter(sets.values()), (chosen if len(chosen) > 1 else numeric)[-2:])
-    ]
+    example = [table.title(k) for k in next(iter(sets.values()), (chosen if len(chosen) > 1 else numeric)[-2:])]
     wide = " If each row is a specimen, pass wide='xyxy' or wide='xxyy'." if len(chosen) > 5 else ""
     raise ValueError(
         f"It is not clear which of the columns {listing(map(table.title, numeric))} are the coordinates. "
@@ -260,11 +257,7 @@ def _wide_shapes(table: Table, sets: dict[str, list[int]], options: Options) -> 
     present = _present(replace(table, lines=table.lines.repeat(len(ids))), xy, True, options)
     if options.by is None or options.by is False:
         others = sorted(set(everything) - set(columns))
-        labels = [
-            _labels(table, k)
-            for k in others
-            if _role(table, k) in ("specimen", "id") or not table.is_numeric(k)
-        ]
+        labels = [_labels(table, k) for k in others if _role(table, k) in ("specimen", "id") or not table.is_numeric(k)]
         names = max(labels[::-1], key=lambda column: len(set(column)), default=None)
     else:
         names = list(map("/".join, zip(*(_labels(table, k) for k in _find(table, options.by)), strict=True)))

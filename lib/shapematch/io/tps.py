@@ -53,13 +53,9 @@ def read_tps(data: bytes, name: str, options: Options) -> dict[str, Shape]:
     if not shapes:
         raise ValueError(options.notes[-1])
     if incomplete:
-        options.notes.append(
-            f"Missing landmarks are left out of {listing(incomplete)}; the rest keep their ids."
-        )
+        options.notes.append(f"Missing landmarks are left out of {listing(incomplete)}; the rest keep their ids.")
     if unscaled and any("SCALE" in record.fields for record in records):
-        options.notes.append(
-            f"Unlike the others, these have no SCALE and keep the file's units: {listing(unscaled)}."
-        )
+        options.notes.append(f"Unlike the others, these have no SCALE and keep the file's units: {listing(unscaled)}.")
     return dict(zip(distinct(key for key, _ in shapes), (shape for _, shape in shapes), strict=True))
 
 
@@ -77,20 +73,14 @@ def _parse(text: list[str]) -> list[_Record]:
         if key in ("LM", "LM3"):
             records.append(_Record(line, _points(block, _count(value, line), 2 + (key == "LM3"), line)))
         elif not records:
-            raise ValueError(
-                f"Line {line} comes before any specimen: each must begin with a line such as LM=12."
-            )
+            raise ValueError(f"Line {line} comes before any specimen: each must begin with a line such as LM=12.")
         elif key == "POINTS":
             dimensions = records[-1].landmarks.shape[1]
             records[-1].curves.append((_points(block, _count(value, line), dimensions, line), outlines))
         elif key in ("CHAIN", "RADII", "RADIIXY"):
-            raise ValueError(
-                f"Line {line}: {key} outlines are not read. Save them from tpsDig as x, y coordinates."
-            )
+            raise ValueError(f"Line {line}: {key} outlines are not read. Save them from tpsDig as x, y coordinates.")
         elif any(row.lstrip()[0] in "+-.0123456789" for row in block):
-            raise ValueError(
-                f"The coordinates after line {line} follow no LM= or POINTS= line. Add that line."
-            )
+            raise ValueError(f"The coordinates after line {line} follow no LM= or POINTS= line. Add that line.")
         elif key in ("CURVES", "OUTLINES"):
             outlines = key == "OUTLINES"
             records[-1].declared_curves += _count(value, line)
@@ -125,9 +115,7 @@ def _points(block: list[str], count: int, dimensions: int, line: int) -> Floats:
 def _missing(record: _Record) -> Bools:
     """Landmarks given as NaN, or as tpsDig's -1 -1, which lies off the image."""
     skipped = (record.landmarks == -1).all(axis=1)
-    digitised = ("IMAGE" in record.fields or "SCALE" in record.fields) and not (
-        record.landmarks[~skipped] < 0
-    ).any()
+    digitised = ("IMAGE" in record.fields or "SCALE" in record.fields) and not (record.landmarks[~skipped] < 0).any()
     return np.asarray(np.isnan(record.landmarks).all(axis=1) | (skipped & digitised))
 
 
@@ -148,9 +136,7 @@ def _shapes(record: _Record, name: str, options: Options) -> dict[str, Shape]:
     if _uses_curves(record, options):
         keys = [f"{name}/curve {k + 1}" for k in range(len(record.curves))] if record.curves[1:] else [name]
         return {
-            key: options.shape(
-                scale * xy, key, closed=(outline or _ends_meet(xy)) if xy.shape[1] == 2 else None
-            )
+            key: options.shape(scale * xy, key, closed=(outline or _ends_meet(xy)) if xy.shape[1] == 2 else None)
             for key, (xy, outline) in zip(keys, record.curves, strict=True)
         }
     comment = record.fields.get("COMMENT", "").split(", ")

@@ -68,8 +68,7 @@ def csv_text(frame: pd.DataFrame) -> str:
     def as_text(cell: object) -> object:
         return (
             f"'{cell}"
-            if isinstance(cell, str)
-            and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r")))
+            if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r")))
             else cell
         )
 

@@ -1,4 +1,4 @@
-"""`match` and its tasks, one file each."""
+"""`match` and its tasks, one folder each."""
 
 import lazy_loader
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
-from shapematch.matching.tracks import Track
+from shapematch.matching.parts.tracks import Track
 from shapematch.retrieval.scanning import Scanner
 from shapematch.retrieval.work import blocks, run_all
 from shapematch.solvers.settling import settle

@@ -11,7 +11,7 @@ import numpy as np
 from shapematch._numeric import MAX_CELLS, Complexes, Floats, check_count
 from shapematch.geometry.contour import Contour
 from shapematch.matching.dispatch import as_shape, match
-from shapematch.matching.profile import Profiles
+from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.settings import Method
 from shapematch.retrieval import by_part, pairwise, reranking
 from shapematch.retrieval.correspondence import Correspondence, correspond

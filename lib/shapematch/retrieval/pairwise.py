@@ -7,8 +7,8 @@ import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
-from shapematch.matching.distance import distances
-from shapematch.matching.profile import Profiles
+from shapematch.matching.outlines.distance import distances
+from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.result import Match
 from shapematch.retrieval.work import blocks, run_all
 
@@ -22,9 +22,8 @@ PROFILE_COST, KERNEL_COST, MATCH_COST = 1e-3, 5e-5, 1e-2
 def describe_all(outlines: Sequence[Contour]) -> Profiles:
     jobs = [(outlines[block],) for block in blocks(len(outlines), 200)]
     parts = run_all(Profiles.of, jobs, PROFILE_COST * len(outlines), "Describing")
-    # Kernels round differently on other layouts, and this is the one in which arrays reach remote workers.
     columns = zip(*(vars(part).values() for part in parts), strict=True)
-    return Profiles(*(np.ascontiguousarray(np.concatenate(column)) for column in columns))
+    return Profiles(*map(np.concatenate, columns))
 
 
 def profile_row(query: Contour, others: Profiles, reflection: bool) -> Floats:

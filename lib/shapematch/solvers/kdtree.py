@@ -4,22 +4,13 @@ The kernels of the junction tree and of pattern matching compile these in, and n
 that: delete the `__pycache__` folders after changing this file.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints, inline_kernel, kernel
 
 LEAF_SIZE = 8
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def inline_kernel(function: _Function) -> _Function:
-    """A kernel that is copied into its callers, because passing its arrays would cost more than its work."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
 
 
 class KDTree(NamedTuple):

@@ -55,9 +55,7 @@ class OwnData(View):
         release = w.Button(description="Release pairs", layout={"width": "auto", "flex": "1"})
         self.upload, self.release, self._downloads = upload, release, w.HTML()
         self._downloads.layout.margin = "0 0 0 12px"
-        place = w.Text(
-            str(folder), description="Folder", placeholder="a folder or zip", continuous_update=False
-        )
+        place = w.Text(str(folder), description="Folder", placeholder="a folder or zip", continuous_update=False)
         place.style.description_width, place.layout.width = "84px", "auto"
         kinds = {"as they come": "", "outlines": "contour", "points": "points"}
         super().__init__(
@@ -220,9 +218,7 @@ class OwnData(View):
         files = {"pairs.csv": csv_text(m.to_frame())}
         if len(m.pairs) and m.source.points.shape[1] <= 3:
             sides = [shape.points[rows] for shape, rows in zip((m.source, m.target), m.pairs.T, strict=True)]
-            files["pairs.tps"] = tps_text(
-                sides, [" ".join(str(shape.name).split()) for shape in (m.source, m.target)]
-            )
+            files["pairs.tps"] = tps_text(sides, [" ".join(str(shape.name).split()) for shape in (m.source, m.target)])
         links = [
             f'<a download="{escape(name)}" style="color:{SOURCE};text-decoration:underline" '
             f'href="data:text/plain;base64,{b64encode(text.encode()).decode()}">{escape(name)}</a>'

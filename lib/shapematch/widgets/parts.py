@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets as w
 
-import shapematch as sm
 from shapematch import datasets
 from shapematch._numeric import Floats, Ints
 from shapematch.constraints.order import Order
@@ -13,11 +12,15 @@ from shapematch.constraints.window import Window
 from shapematch.experiments.parts import broken, window_problem
 from shapematch.figures.parts import fragments_drawing, part_drawing, window_drawing
 from shapematch.figures.style import Drawing
+from shapematch.geometry import perturb
+from shapematch.matching.dispatch import match
+from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.two_passes import two_passes
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider, switch
 from shapematch.widgets.view import View
 
-METHODS = {"default": None, "particle filter": sm.ParticleFilter(), "dynamic programming": sm.DynamicProgramming()}
+METHODS = {"default": None, "particle filter": ParticleFilter(), "dynamic programming": DynamicProgramming()}
 FRAMES = 20  # shown of the first pass; the slider's last stop is the second pass
 
 
@@ -43,9 +46,9 @@ class PartFinder(View):
     def draw(self) -> Drawing:
         v = self.values
         start, stop = self._cut()
-        part = sm.perturb.scale(datasets.shape(v.kind, 1).part(start, stop), v.scale)
-        part = sm.perturb.noise(sm.perturb.rotate(part, 120), v.noise)
-        self.match = m = sm.match(part, datasets.shape(*self._target()), METHODS[v.method])
+        part = perturb.scale(datasets.shape(v.kind, 1).part(start, stop), v.scale)
+        part = perturb.noise(perturb.rotate(part, 120), v.noise)
+        self.match = m = match(part, datasets.shape(*self._target()), METHODS[v.method])
         assert m.target_stretch is not None
         self.note = (
             f"Cut from {start:.2f} to {stop:.2f} and scaled by {v.scale:g}. Placed from {m.target_stretch[0]:.2f} to "
@@ -109,7 +112,7 @@ class WindowForming(View):
 @lru_cache(maxsize=1)
 def _window_run(kind: str, start: float, points: int, seed: int) -> tuple[Any, ...]:
     part, whole, L = window_problem(kind, start, points)
-    window, paper = Window(slopes=(0.5, 2)), sm.ParticleFilter(plain=True)
+    window, paper = Window(slopes=(0.5, 2)), ParticleFilter(plain=True)
     states = list(paper.steps(L, window, seed))
 
     def frame(pairs: Ints, used: Window, t: int, stage: str) -> tuple[Ints, Floats, str]:
@@ -130,7 +133,7 @@ def _window_run(kind: str, start: float, points: int, seed: int) -> tuple[Any, .
     ]
     grouping, learned = two_passes(paper, L, window, seed)
     frames.append(frame(grouping.pairs, learned, 0, "Second pass, 8 particles"))
-    return part, whole, L, sm.DynamicProgramming().solve(L, Order()).pairs, frames
+    return part, whole, L, DynamicProgramming().solve(L, Order()).pairs, frames
 
 
 class Fragments(View):
@@ -151,8 +154,8 @@ class Fragments(View):
         v = self.values
         shape = datasets.shape("apple").standard(360)
         one, other = broken(shape, 0.22, 0.91, v.crack)[0], broken(shape, 0.22, 0.91, v.crack + 50 * v.stranger)[1]
-        one = sm.perturb.noise(sm.perturb.rotate(one, 100), v.noise)
-        self.match = sm.match(one, other, partial=True, reflection=False)
+        one = perturb.noise(perturb.rotate(one, 100), v.noise)
+        self.match = match(one, other, partial=True, reflection=False)
         return fragments_drawing(self.match)
 
     def code(self) -> str:

@@ -7,9 +7,9 @@ of the others say it should be, and a match earns the evidence that its residual
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.matching.pattern_poses import refit
-from shapematch.matching.pattern_refinement import Task, weigh
-from shapematch.matching.pattern_search import Candidate
+from shapematch.matching.patterns.poses import refit
+from shapematch.matching.patterns.refinement import Task, weigh
+from shapematch.matching.patterns.search import Candidate
 from shapematch.matching.verdict import LOG_FOUND
 from shapematch.solvers.bases import AFFINE, determinant
 from shapematch.solvers.ktree import distance_matrix

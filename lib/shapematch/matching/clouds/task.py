@@ -8,13 +8,13 @@ from shapematch.features.local import local_matrix
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline, Transform, fit
-from shapematch.matching.cloud_filtering import filtered_poses, second_pass
-from shapematch.matching.cloud_fit import PAIRED, Fit, confidence
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_search import search, search_from
-from shapematch.matching.cloud_settling import settle
-from shapematch.matching.cloud_starts import likeliest_pose
-from shapematch.matching.cloud_warps import farthest_rows
+from shapematch.matching.clouds.filtering import filtered_poses, second_pass
+from shapematch.matching.clouds.fit import PAIRED, Fit, confidence
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.search import search, search_from
+from shapematch.matching.clouds.settling import settle
+from shapematch.matching.clouds.starts import likeliest_pose
+from shapematch.matching.clouds.warps import farthest_rows
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import LOG_FOUND, explain

@@ -10,10 +10,10 @@ from shapematch.constraints.one_to_one import OneToOne
 from shapematch.features.cloud_context import CloudContext, contexts
 from shapematch.features.local import compare
 from shapematch.geometry.coordinates import diameter
-from shapematch.matching.cloud_fit import Fit
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_starts import grouping_poses, pinned_poses
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.clouds.fit import Fit
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.starts import grouping_poses, pinned_poses
+from shapematch.matching.clouds.warps import Warps
 from shapematch.solvers.grouping import sample_counts
 from shapematch.solvers.particle_filter import ParticleFilter
 

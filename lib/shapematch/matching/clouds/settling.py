@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import entr, gammaln
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.matching.cloud_fit import Fit, listed
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.clouds.fit import Fit, listed
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.warps import Warps
 
 OPTIONS = 12  # the nearest points of the field that a point chooses from
 FIRST_NOISE, LEAST_NOISE = 0.04, 1e-4

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.matching.pattern_pairing import assign, pair_chances
-from shapematch.matching.pattern_poses import invert, move, refit
+from shapematch.matching.patterns.pairing import assign, pair_chances
+from shapematch.matching.patterns.poses import invert, move, refit
 from shapematch.matching.verdict import RESOLUTION, Field, Freedom, log_chance
 from shapematch.solvers.bases import AFFINE, determinant
 from shapematch.solvers.kdtree import nearest

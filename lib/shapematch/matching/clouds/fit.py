@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from shapematch._numeric import Bools, Floats, Ints
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.warps import Warps
 
 PAIRED = 0.5  # a point is left single if its chance of any partner is lower
 

@@ -20,10 +20,10 @@ from shapematch.features.distance_signature import DistanceSignature
 from shapematch.features.local import as_features, describe, mean_misfit
 from shapematch.geometry.contour import Contour
 from shapematch.matching.hypotheses import Way, solve, ways
-from shapematch.matching.placements import NEAR, Placement, sample_pair
+from shapematch.matching.parts.placements import NEAR, Placement, sample_pair
+from shapematch.matching.parts.tracks import Track
 from shapematch.matching.position_map import PositionMap
 from shapematch.matching.settings import Settings
-from shapematch.matching.tracks import Track
 from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.two_passes import two_passes

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints, inline_kernel, kernel
 from shapematch.solvers.bases import AFFINE, FLAT, RIGID, SIMILARITY, determinant
-from shapematch.solvers.kdtree import inline_kernel
 
 
 @kernel

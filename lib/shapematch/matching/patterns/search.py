@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.matching.pattern_plan import CHEAP, Pass, local_bases, plan, wide_bases
-from shapematch.matching.pattern_poses import frame
-from shapematch.matching.pattern_refinement import Task, refine
-from shapematch.matching.pattern_screening import PROBE_WORK, Screen, parallax_metric, screen
+from shapematch.matching.patterns.plan import CHEAP, Pass, local_bases, plan, wide_bases
+from shapematch.matching.patterns.poses import frame
+from shapematch.matching.patterns.refinement import Task, refine
+from shapematch.matching.patterns.screening import PROBE_WORK, Screen, parallax_metric, screen
 from shapematch.matching.verdict import LOG_FOUND
 from shapematch.solvers.bases import AFFINE, Budget, base_images, determinant
 from shapematch.solvers.grid import Grid, build_grid

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.matching.pattern_poses import frame, move
+from shapematch.matching.patterns.poses import frame, move
 from shapematch.matching.verdict import Field, ball_volume
 from shapematch.solvers.grid import Grid, cell_of
 from shapematch.solvers.kdtree import nearest, squared_distance

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Ints
-from shapematch.matching.pattern_refinement import Task
+from shapematch.matching.patterns.refinement import Task
 from shapematch.solvers.bases import AFFINE, RIGID, spread_base
 
 FEW = 12  # points: every base of such a pattern is a local one too

@@ -37,7 +37,7 @@ class Profiles:
     def of(cls, outlines: Sequence[Contour]) -> "Profiles":
         if not all(outline.closed for outline in outlines):
             raise ValueError("Only closed outlines have profiles. Compare open curves with match().")
-        return cls(*(np.stack(column) for column in zip(*map(_describe, outlines), strict=True)))
+        return cls(*(np.ascontiguousarray(np.stack(column)) for column in zip(*map(_describe, outlines), strict=True)))
 
     def __len__(self) -> int:
         return len(self.heights)

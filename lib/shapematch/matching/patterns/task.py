@@ -12,10 +12,10 @@ from shapematch._numeric import Floats, Ints
 from shapematch.geometry.coordinates import MAX_MAGNITUDE, spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import Affine, Similarity, fit, procrustes
-from shapematch.matching.pattern_refinement import Task, weigh_map
-from shapematch.matching.pattern_relief import with_relief
-from shapematch.matching.pattern_rivals import choose, confidence, pair_leftovers
-from shapematch.matching.pattern_search import Candidate, search
+from shapematch.matching.patterns.refinement import Task, weigh_map
+from shapematch.matching.patterns.relief import with_relief
+from shapematch.matching.patterns.rivals import choose, confidence, pair_leftovers
+from shapematch.matching.patterns.search import Candidate, search
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import LOG_FOUND, RESOLUTION, Freedom, explain, survey

@@ -7,12 +7,12 @@ import numpy as np
 from shapematch._numeric import Complexes, Floats
 from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
-from shapematch.matching.evidence import featureless, shared_bends, smoothed_gap
-from shapematch.matching.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.evidence import featureless, shared_bends, smoothed_gap
+from shapematch.matching.parts.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.tracks import Track, polish
+from shapematch.matching.parts.windowed import solve_hypotheses, solver_for
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.tracks import Track, polish
-from shapematch.matching.windowed import solve_hypotheses, solver_for
 from shapematch.solvers.sliding import share_ladder, slide
 
 CANDIDATES = 12

@@ -6,7 +6,7 @@ The kernels use float32 and fixed loop lengths, so that a row of the band sits i
 import numpy as np
 
 from shapematch._numeric import Floats, vector_kernel
-from shapematch.matching.profile import SAMPLES, STRETCHES, Profiles
+from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles
 
 BAND = 16  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped

@@ -11,7 +11,7 @@ from shapematch._numeric import Bools, Floats, Ints
 from shapematch.constraints.base import as_pairs
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
-from shapematch.matching.cloud_warps import basis_of
+from shapematch.matching.clouds.warps import basis_of
 from shapematch.matching.settings import Settings
 
 BENDS = 60

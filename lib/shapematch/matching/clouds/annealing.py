@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, vector_kernel
-from shapematch.matching.cloud_problem import Problem, usual_gap
-from shapematch.matching.cloud_starts import distinct
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.clouds.problem import Problem, usual_gap
+from shapematch.matching.clouds.starts import distinct
+from shapematch.matching.clouds.warps import Warps
 
 
 class Stage(NamedTuple):

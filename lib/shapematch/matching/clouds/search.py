@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shapematch.matching.cloud_annealing import CLOSE, PATIENT, QUICK, Stage, anneal
-from shapematch.matching.cloud_fit import Fit
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_settling import FIRST_NOISE, settle
-from shapematch.matching.cloud_starts import dense_poses, seeded_poses, whole_poses
-from shapematch.matching.cloud_warps import Warps
+from shapematch.matching.clouds.annealing import CLOSE, PATIENT, QUICK, Stage, anneal
+from shapematch.matching.clouds.fit import Fit
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.settling import FIRST_NOISE, settle
+from shapematch.matching.clouds.starts import dense_poses, seeded_poses, whole_poses
+from shapematch.matching.clouds.warps import Warps
 from shapematch.matching.verdict import LOG_FOUND
 
 LOPSIDED = 2.5  # a cloud with this many times the points of the other is not warped onto it

@@ -9,12 +9,12 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
-from shapematch.matching.evidence import featureless, gap_roughness, plainness, shared_bends
-from shapematch.matching.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.evidence import featureless, gap_roughness, plainness, shared_bends
+from shapematch.matching.parts.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.tracks import RIGID, Track, polish
+from shapematch.matching.parts.windowed import Run, solve_hypotheses, solver_for
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.tracks import RIGID, Track, polish
-from shapematch.matching.windowed import Run, solve_hypotheses, solver_for
 from shapematch.solvers.settling import grow
 from shapematch.solvers.sliding import share_ladder, slide
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.matching.pattern_refinement import Task, chances_at
-from shapematch.matching.pattern_search import Candidate
+from shapematch.matching.patterns.refinement import Task, chances_at
+from shapematch.matching.patterns.search import Candidate
 from shapematch.matching.verdict import LOG_FOUND
 
 NEGLIGIBLE = 7.0  # a match whose log evidence lies this far below the best is no rival

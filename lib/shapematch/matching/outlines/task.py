@@ -9,12 +9,12 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching import hypotheses
-from shapematch.matching.confidence import pair_confidence
-from shapematch.matching.distance import distances
-from shapematch.matching.elastic import refine
 from shapematch.matching.hypotheses import MatrixSolver, Way
+from shapematch.matching.outlines.confidence import pair_confidence
+from shapematch.matching.outlines.distance import distances
+from shapematch.matching.outlines.elastic import refine
+from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.position_map import PositionMap
-from shapematch.matching.profile import Profiles
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.solvers.dynamic_programming import DynamicProgramming

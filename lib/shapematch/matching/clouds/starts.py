@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 
 from shapematch._numeric import Floats, Ints
 from shapematch.features.cloud_context import SECTORS, contexts, local_frames, turn_matrices, turns
-from shapematch.matching.cloud_problem import Problem
-from shapematch.matching.cloud_warps import Warps, farthest_rows
+from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.warps import Warps, farthest_rows
 
 WHOLE_SCALES = (1.0, 0.7)
 SCALES = (0.35, 0.5, 0.7, 1.0, 1.35)

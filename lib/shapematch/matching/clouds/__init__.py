@@ -1,0 +1,1 @@
+"""Two clouds that differ by a smooth warp. Start at `task`."""

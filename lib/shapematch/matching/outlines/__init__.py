@@ -1,0 +1,1 @@
+"""Two whole outlines, or two open curves. Start at `task`."""

@@ -1,0 +1,1 @@
+"""A pattern of points in a field of them. Start at `task`."""
