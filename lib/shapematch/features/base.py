@@ -9,6 +9,8 @@ import numpy as np
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 
+TANGENT_REACH = 0.01  # a tangent is the chord from this share of the length behind to as much ahead
+
 
 @dataclass(frozen=True, kw_only=True)
 class Feature(ABC):
@@ -69,7 +71,7 @@ def neighbour_weights(contour: Contour, sigma: float) -> Floats:
     return np.asarray(np.exp(-0.5 * np.minimum(apart / sigma, 30) ** 2))
 
 
-def headings(contour: Contour, reach: float = 0.01) -> Complexes:
-    """The unit tangent at each vertex, as a complex number: the chord from `reach` behind to `reach` ahead."""
-    behind, ahead = complex_points(contour.at(contour.positions + np.array([[-reach], [reach]])))
+def headings(contour: Contour) -> Complexes:
+    """The unit tangent at each vertex, as a complex number."""
+    behind, ahead = complex_points(contour.at(contour.positions + TANGENT_REACH * np.array([[-1], [1]])))
     return np.asarray(np.exp(1j * np.angle(sense(contour) * (ahead - behind))))

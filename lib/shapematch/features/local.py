@@ -73,38 +73,42 @@ def describe(features: Sequence[Feature], shape: Contour | Points) -> list[Float
 
 
 def compare(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """L, and the mean misfit before any normalising, which can be compared between pairs of shapes."""
-    misfits = list(_misfits(features, ours, theirs))
-    log_L = sum(_log_shares(forward, 1) + _log_shares(backward, 0) for forward, backward in misfits)  # eqs. 5 and 6
-    L = np.exp(log_L - np.max(log_L))
-    return L / L.sum(), _mean(misfits)
+    """L, and the `likeness` from which it is normalised."""
+    bells = list(_bells(features, ours, theirs))
+    L = np.ones(bells[0][0].shape)
+    for forward, backward in bells:
+        L *= forward * (1 / forward.sum(axis=1, keepdims=True))
+        L *= backward * (1 / backward.sum(axis=0))  # eqs. 5 and 6
+        L += 1e-300  # features that agree on nothing must still leave a distribution
+        L *= 1 / L.sum()
+    return L, _geometric_mean(bells)
 
 
-def mean_misfit(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> Floats:
-    """The second result of `compare`, without the cost of the first."""
-    return _mean(list(_misfits(features, ours, theirs)))
+def likeness(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> Floats:
+    """How alike each two vertices are, from 0 to 1. Unlike L, it can be compared between pairs of shapes."""
+    return _geometric_mean(list(_bells(features, ours, theirs)))
 
 
-def _misfits(
+def _bells(
     features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]
 ) -> Iterator[tuple[Floats, Floats]]:
-    """For each feature: as judged by the source and as judged by the target, both with source rows."""
+    """Eq. 4 for each feature, as judged by the source and as judged by the target. Both have source rows."""
     check_cells(len(ours[0]), len(theirs[0]))
     for feature, a, b in zip(features, ours, theirs, strict=True):
         if a.shape[1:] != b.shape[1:]:
             raise ValueError(f"A feature gave shapes {a.shape} and {b.shape}: its rows must have one length.")
-        forward = feature.misfit(a, b)
-        yield forward, forward if feature.symmetric else feature.misfit(b, a).T
+        forward = _bell(feature.misfit(a, b))
+        yield forward, forward if feature.symmetric else _bell(feature.misfit(b, a)).T
 
 
-def _mean(misfits: list[tuple[Floats, Floats]]) -> Floats:
-    return np.asarray(sum(forward + backward for forward, backward in misfits) / (2 * len(misfits)))
+def _bell(misfit: Floats) -> Floats:
+    """The cap keeps every value, and the product of any two, from underflowing."""
+    return np.asarray(np.exp(-0.5 * np.minimum(misfit, 600)))
 
 
-def _log_shares(misfit: Floats, axis: int) -> Floats:
-    """Eq. 4 normalised along an axis, in logarithms so that nothing underflows."""
-    logs = 0.5 * (misfit.min(axis=axis, keepdims=True) - misfit)
-    return np.asarray(logs - np.log(np.exp(logs).sum(axis=axis, keepdims=True)))
+def _geometric_mean(bells: list[tuple[Floats, Floats]]) -> Floats:
+    each = [forward if forward is backward else np.sqrt(forward * backward) for forward, backward in bells]
+    return each[0] if len(each) == 1 else np.exp(np.mean(np.log(each), axis=0))
 
 
 def _as_feature(feature: object) -> Feature:

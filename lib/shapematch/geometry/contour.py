@@ -41,14 +41,14 @@ class Contour:
         self.name = name
         self.y_down = y_down
         self.length = float(arc[-1])
-        self._knots: Floats = arc / self.length
-        #: The position of each vertex on this contour.
-        self.positions: Floats = self._knots[: len(points)]
+        #: The position of each point of `path`, and of each vertex.
+        self.knots: Floats = arc / self.length
+        self.positions: Floats = self.knots[: len(points)]
 
     @cached_property
     def path(self) -> Floats:
         """The vertices as a pen would visit them: an outline returns to its first."""
-        return np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+        return np.concatenate([self.points, self.points[:1]]) if self.closed else self.points
 
     @cached_property
     def area(self) -> float:
@@ -59,16 +59,16 @@ class Contour:
     def at(self, positions: ArrayLike) -> Floats:
         """The points at these positions. They wrap round an outline and stop at the ends of a curve."""
         along = np.asarray(positions, dtype=np.float64)
-        along = along % 1 if self.closed else along
-        found = np.interp(along, self._knots, self.path.view(np.complex128)[:, 0])
-        return np.stack([found.real, found.imag], axis=-1)
+        along = along - np.floor(along) if self.closed else along
+        found = np.interp(along, self.knots, self.path.view(np.complex128)[:, 0])
+        return np.asarray(found)[..., None].view(np.float64)
 
     def locate(self, xy: ArrayLike) -> Floats:
         """The position of the nearest point on the contour, for each row of `xy`."""
         queries = as_coordinates(np.atleast_2d(xy))
         if queries.shape[1] != 2:
             raise ValueError(f"Points on a contour need shape (k, 2), not {queries.shape}.")
-        return _nearest_positions(self.path.copy(), self._knots, queries)
+        return _nearest_positions(self.path.copy(), self.knots, queries)
 
     def with_points(self, xy: ArrayLike) -> "Contour":
         """A contour with the same name, closure and axes through other vertices."""
@@ -124,7 +124,7 @@ class Contour:
 
     @cached_property
     def _standard_start(self) -> tuple[float, int]:
-        centroid = np.diff(self._knots) @ (self.path[1:] + self.path[:-1]) / 2
+        centroid = (self.knots[1:] - self.knots[:-1]) @ (self.path[1:] + self.path[:-1]) / 2
         if self.closed:
             starts, reach = self.positions, np.hypot(*(self.points - centroid).T)
             directions = np.full(len(self), 1 if self.area >= 0 else -1)
@@ -154,11 +154,12 @@ def _distinct_vertices(points: Floats, closed: bool) -> tuple[Floats, Floats]:
     if len(points) < 2:
         return points, np.zeros(1)
     z = points.view(np.complex128)[:, 0]
-    steps = np.abs(np.append(z[1:], z[0] if closed else z[-1]) - z)
+    steps = np.abs(np.concatenate([z[1:], z[:1] if closed else z[-1:]]) - z)
     moves = steps > 1e-13 * steps.sum()
-    arc = np.append(0.0, np.cumsum(steps[moves]))
-    keep = np.append(True, moves[:-1])
-    return points[keep][: max(len(arc) - closed, 1)], arc
+    arc = np.concatenate([[0.0], steps[moves].cumsum()])
+    if len(arc) - closed < len(points):
+        points = points[np.append(True, moves[:-1])][: max(len(arc) - closed, 1)]
+    return points, arc
 
 
 @kernel

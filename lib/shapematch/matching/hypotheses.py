@@ -25,6 +25,8 @@ class Way:
 
     def view(self, contour: Contour) -> Contour:
         """The target as the source sees it: unmirrored, and running the same way."""
+        if not (self.mirrored or self.backwards):
+            return contour
         points = contour.points * ((-1, 1) if self.mirrored else 1)
         return contour.with_points(points[::-1] if self.backwards else points)
 
@@ -46,8 +48,7 @@ def local_matrices(
     matrices = []
     for way in options:
         theirs = [values[::-1] if way.backwards else values for values in describe(chosen, way.view(target))]
-        L, misfit = compare(chosen, ours, theirs)
-        matrices.append((L, np.exp(-misfit / 2)))
+        matrices.append(compare(chosen, ours, theirs))
     return matrices
 
 

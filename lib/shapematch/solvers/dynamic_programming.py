@@ -56,31 +56,37 @@ def best_chain(weights: Floats, closed: bool) -> Ints:
 
     A chain is a path through the grid, from (0, start) to (n, start + m). The best paths from different starts
     need not cross, so each is sought only between two that are known: O(nm log m) in all (Maes 1990).
+    Moving the start past some columns gains at most their greatest weights, which rules out most starts unseen.
     """
     m = weights.shape[1]
-    partners = _best_partners(np.hstack([weights, weights]), m if closed else 1)
+    at_stake = np.concatenate([[0.0], np.maximum(weights.max(axis=0), 0).cumsum()])
+    partners = _best_partners(np.concatenate([weights, weights], axis=1), at_stake, m if closed else 1)
     rows = np.flatnonzero(partners >= 0)
     return np.column_stack([rows, partners[rows] % m])
 
 
 @kernel
-def _best_partners(doubled: Floats, starts: int) -> Ints:
+def _best_partners(doubled: Floats, at_stake: Floats, starts: int) -> Ints:
     n, m = doubled.shape[0], doubled.shape[1] // 2
     # The first and last column that the path from each start visits on each row of the grid.
     firsts, lasts = np.zeros((m + 1, n + 1), np.int32), np.full((m + 1, n + 1), m, np.int32)
-    totals = np.empty((n + 1, 2 * m + 1))
+    totals, weights = np.empty((n + 1, 2 * m + 1)), np.full(m + 1, -np.inf)
     partners, best = np.empty(n, np.int64), np.empty(n, np.int64)
     heaviest, stride = -1.0, 1
     while stride < m:
         stride *= 2
     start = 0
     while stride > 0:
-        if start < starts:
-            lower, upper = max(start - stride, 0), min(start + stride, m)
-            weight = _trace(doubled, start, firsts[lower], lasts[upper], totals, partners, firsts[start], lasts[start])
-            if weight > heaviest * (1 + 1e-12):
-                heaviest, best, partners = weight, partners, best
-            for i in range(n + 1 if start == 0 else 0):
+        lower, upper = max(start - stride, 0), min(start + stride, m)
+        hope = (weights[lower] + weights[upper] + at_stake[upper] - at_stake[lower]) / 2
+        if start == 0 or (start < starts and hope > heaviest):
+            bounds, path = (firsts[lower], lasts[upper]), (firsts[start], lasts[start])
+            weights[start] = _trace(doubled, start, bounds[0], bounds[1], totals, partners, path[0], path[1])
+            if weights[start] > heaviest * (1 + 1e-12):
+                heaviest, best, partners = weights[start], partners, best
+        if start == 0:
+            weights[m] = weights[0]
+            for i in range(n + 1):
                 firsts[m, i], lasts[m, i] = firsts[0, i] + m, lasts[0, i] + m
         start += 2 * stride
         if start >= starts:

@@ -1,5 +1,7 @@
 """How sure each pair of two contours is: do its surroundings fit better there than anywhere else?"""
 
+from functools import lru_cache
+
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
@@ -8,7 +10,6 @@ from shapematch.matching.hypotheses import Way
 
 GRID = 100  # larger matrices are thinned to about this many rows and columns
 TOLERANCE = 0.02  # a partner within this share of the length counts as right
-DOUBT = 8  # how fast a place loses credit as its misfit grows beyond the best one's
 
 
 def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, closed: bool) -> Floats:
@@ -18,16 +19,23 @@ def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, close
     """
     row_step, column_step = (max(size // GRID, 1) for size in likeness[chosen].shape)
     rows = pairs[:, 0] // row_step
-    ideal = promise(np.ones(likeness[chosen][::row_step, ::column_step].shape), closed)
+    ideal = _ideal(likeness[chosen][::row_step, ::column_step].shape, closed)
     misfits = {}
     for way, matrix in likeness.items():
         order = -1 if way.backwards else 1
-        fits = promise(matrix[::row_step, ::column_step][:, ::order].astype(np.float64), closed) / ideal
+        fits = promise(matrix[::row_step, ::column_step][:, ::order], closed) / ideal
         misfits[way] = 1.002 - fits[rows, ::order]
     least = np.min([misfit.min(axis=1) for misfit in misfits.values()], axis=0)[:, None]
-    credits = {way: (least / misfit) ** DOUBT for way, misfit in misfits.items()}
+    # A place loses credit with the eighth power of its misfit.
+    credits = {way: np.square(np.square(np.square(least / misfit))) for way, misfit in misfits.items()}
 
     m = ideal.shape[1]
     apart = np.abs(np.arange(m) - pairs[:, [1]] / column_step)
     near = (np.minimum(apart, m - apart) if closed else apart) <= max(TOLERANCE * m, 1)
     return np.asarray((credits[chosen] * near).sum(axis=1) / sum(c.sum(axis=1) for c in credits.values()))
+
+
+@lru_cache(maxsize=8)
+def _ideal(shape: tuple[int, ...], closed: bool) -> Floats:
+    """The promise of each pair if all vertices were alike."""
+    return promise(np.ones(shape), closed)

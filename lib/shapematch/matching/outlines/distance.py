@@ -1,6 +1,6 @@
 """The default distance between whole outlines: banded warps of their profiles, and their summaries.
 
-The kernels use float32 and fixed loop lengths, so that a row of the band sits in vector registers.
+The kernels use float32 and fixed loop lengths, so that they run in vector registers.
 """
 
 import numpy as np
@@ -41,7 +41,7 @@ def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
     """For each other outline and version, the cheapest warp along the most promising diagonals of any view."""
     costs = np.empty((len(others), len(ours)))
     tiled = np.empty((2, STRETCHES, 2 * SAMPLES + BAND), np.float32)
-    rough, rows = np.empty((2, SAMPLES), np.float32), np.empty((SAMPLES + 1, BAND + 3), np.float32)
+    rough, rows = np.empty((2, SAMPLES), np.float32), np.full((BAND + 3, SAMPLES), 1e9, np.float32)
     for k in range(len(others)):
         for version in range(len(ours)):
             first, second = ours[version], others[k, version]
@@ -86,18 +86,18 @@ def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, 
 
 @vector_kernel
 def _warp(first: Floats, tiled: Floats, shift: int, rows: Floats) -> float:
-    """Each sample of `first` takes a partner 0 to 3 samples on from the last one's."""
-    for i in range(SAMPLES + 1):
-        rows[i, 0] = rows[i, 1] = rows[i, BAND + 2] = 1e9
+    """Each sample of `first` takes a partner 0 to 3 samples on from the last one's. `rows` has a wall each side."""
     for k in range(BAND):
-        rows[0, k + 2] = 0
-    for i in range(SAMPLES):
-        for k in range(BAND):
-            cost = min(rows[i, k + 2], GAP + min(min(rows[i, k + 3], rows[i, k + 1]), GAP + rows[i, k]))
+        for i in range(SAMPLES):
+            cost = np.float32(0)
             for stretch in range(STRETCHES):
-                cost += abs(first[stretch, i] - tiled[stretch, np.uint64(i + shift + k)])
-            rows[i + 1, k + 2] = cost
+                cost += abs(first[stretch, i] - tiled[stretch, np.uint64(shift + k) + np.uint64(i)])
+            rows[k + 2, i] = cost
+    for i in range(1, SAMPLES):
+        for k in range(2, BAND + 2):
+            slip = min(min(rows[k + 1, i - 1], rows[k - 1, i - 1]), GAP + rows[k - 2, i - 1])
+            rows[k, i] += min(rows[k, i - 1], GAP + slip)
     least = 1e9
-    for k in range(BAND):
-        least = min(least, rows[SAMPLES, k + 2])
+    for k in range(2, BAND + 2):
+        least = min(least, rows[k, SAMPLES - 1])
     return least

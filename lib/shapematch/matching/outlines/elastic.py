@@ -1,10 +1,13 @@
 """Refine a coarse alignment of two contours to a fraction of the spacing between samples."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
 from shapematch.features.base import complex_points
-from shapematch.geometry.contour import Contour
+from shapematch.matching.position_map import PositionMap
 
 FINE = 8  # candidate positions for each sample spacing; the next two count in these
 REACH = 20  # how far a sample may move, either way
@@ -13,19 +16,28 @@ STIFFNESS = 4.0  # the price of stretching
 DRIFT = 6  # samples over which the rotation between the contours is taken to be steady
 
 
-def refine(
-    source: Contour,
-    target: Contour,
-    along_source: Floats,
-    along_target: Floats,
-    mirrored: bool,
-    lap: bool = False,
-) -> Floats:
-    """Move each of `along_target` to where the target turns and heads as the source does at `along_source`.
+@dataclass(frozen=True, eq=False)
+class Refined:
+    """Carries points like `coarse`, but through the refined alignment, which is worked out on first use."""
 
-    Positions are not wrapped: those on the source are evenly spaced, and those on the target only rise or
-    only fall. With `lap` they go once round two outlines, and the last pair repeats the first.
+    coarse: PositionMap
+    mirrored: bool
+
+    def __call__(self, xy: Floats) -> Floats:
+        return self._fine(xy)
+
+    @cached_property
+    def _fine(self) -> PositionMap:
+        return replace(self.coarse, along_target=_refine(self.coarse, self.mirrored))
+
+
+def _refine(coarse: PositionMap, mirrored: bool) -> Floats:
+    """Move each position on the target to where it turns and heads as the source does at its partner.
+
+    The source's positions are evenly spaced. They go once round an outline, or from end to end of a curve.
     """
+    source, target, along_source, along_target = coarse.source, coarse.target, coarse.along_source, coarse.along_target
+    lap = source.closed
     n, margin = len(along_source) - 1, REACH + max(CHORDS)
     span = along_target[-1] - along_target[0]
     grid = np.arange(-margin, n * FINE + margin + 1) / (n * FINE)
@@ -48,6 +60,8 @@ def refine(
     if lap:
         places[-1] = places[0] + n * FINE
         places = np.minimum(places, places[-1])
+    else:
+        places[[0, -1]] = 0, n * FINE
     places[1:-1] = (places[:-2] + 2 * places[1:-1] + places[2:]) / 4
     refined = along_target[0] + places * span / (n * FINE)
     return np.asarray(refined if target.closed else np.clip(refined, 0, 1))

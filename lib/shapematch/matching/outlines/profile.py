@@ -10,14 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Complexes, Floats, Ints, kernel
+from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
 from shapematch.features.base import complex_points
+from shapematch.features.height import heights
 from shapematch.geometry.contour import Contour
 
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described
 STRETCHES = 8  # heights for each
 INLET_PREMIUM, INLET_WIDTH = 2.5, 0.1  # a bridge of length d costs d * (premium + d / width)
+KNOTS, POSITIONS = np.linspace(0, 1, DENSE + 1), np.arange(SAMPLES) / SAMPLES
 
 RINGS, HARMONICS = np.linspace(0, 2, 6), 9
 CHORDS = np.array([[5], [12]])  # in dense points: the scales of roughness
@@ -37,7 +39,7 @@ class Profiles:
     def of(cls, outlines: Sequence[Contour]) -> "Profiles":
         if not all(outline.closed for outline in outlines):
             raise ValueError("Only closed outlines have profiles. Compare open curves with match().")
-        return cls(*(np.ascontiguousarray(np.stack(column)) for column in zip(*map(_describe, outlines), strict=True)))
+        return cls(*(np.array(column, order="C") for column in zip(*map(_describe, outlines), strict=True)))
 
     def __len__(self) -> int:
         return len(self.heights)
@@ -47,100 +49,91 @@ class Profiles:
 
 
 def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
-    z = complex_points(outline.at(outline.standard_positions(DENSE)))
-    z, elongation = _normalised(z)
+    z = complex_points(outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length
+    centre, radius, elongation = _moments(z)
+    z = (z - centre) / radius
     # Every direction of spread becomes equal. The cap keeps a hair from being blown up into noise.
     squeeze = min(abs(elongation), 0.999)
-    rounded = z - z.conj() * np.exp(1j * np.angle(elongation)) * squeeze / (1 + np.sqrt(1 - squeeze**2))
-    bridged = z[::2][_around_inlets(z[::2].real.copy(), z[::2].imag.copy())]
-    versions = np.stack([z, _normalised(_even(rounded))[0], _normalised(_even(bridged))[0]])
-    return (
-        _heights(versions).astype(np.float32),
-        _mass(z).astype(np.float32),
-        _roughness(z).astype(np.float32),
-    )
+    rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
+    coarse = z[::2].copy()
+    bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy())]
+    versions = [_heights(path) for path in (z, rounded, bridged)]
+    return np.array(versions, np.float32), _mass(coarse).astype(np.float32), _roughness(z[:-1]).astype(np.float32)
 
 
-def _even(z: Complexes) -> Complexes:
-    path = np.append(z, z[0])
-    arc = np.append(0, np.cumsum(np.abs(np.diff(path))))
-    return np.asarray(np.interp(np.arange(DENSE) * (arc[-1] / DENSE), arc, path))
-
-
-def _fan(z: Complexes) -> tuple[Complexes, Floats]:
-    """The next vertex after each, and the signed area of the triangle that they make with the origin."""
-    following = np.append(z[1:], z[0])
-    return following, (z.conj() * following).imag / 2
-
-
-def _normalised(z: Complexes) -> tuple[Complexes, complex]:
-    """Centred and scaled by the moments of its area, with the elongation (0 to 1) as a doubled direction."""
-    z = z - z.mean()
-    z = z / (np.abs(z).max() or 1)
-    following, areas = _fan(z)
-    if areas.sum() > 1e-5 + 0.01 * np.abs(areas).sum():
-        weights = areas / areas.sum()
-        centre = weights @ (z + following) / 3
-        power = weights @ (np.abs(z) ** 2 + np.abs(following) ** 2 + (z * following.conj()).real) / 6
-        square = weights @ (z * z + following * following + z * following) / 6
-    else:  # it crosses itself or encloses nothing, so its edge stands in for its area
-        centre, power, square = 0, np.vdot(z, z).real / len(z), z @ z / len(z)
-    power = max(power - abs(centre) ** 2, 1e-6)
-    return (z - centre) / np.sqrt(power), complex((square - centre**2) / power)
+def _heights(path: Complexes) -> Floats:
+    arc = np.concatenate([[0.0], (np.abs(path[1:] - path[:-1]) + 1e-12).cumsum()])
+    return heights(path / arc[-1], arc / arc[-1], POSITIONS, STRETCHES, True, 1) / STRETCHES
 
 
 @kernel
+def _moments(path: Complexes) -> tuple[complex, float, complex]:
+    """The centre and radius of a closed path's area, and its elongation (0 to 1) as a doubled direction."""
+    area = swept = 0.0
+    for k in range(1, len(path)):
+        triangle = (path[k - 1].conjugate() * path[k]).imag
+        area, swept = area + triangle, swept + abs(triangle)
+    solid = area > 1e-6 + 0.01 * swept  # if it crosses itself or encloses nothing, its edge stands in for its area
+    centre, power, square = 0j, 0.0, 0j
+    for k in range(1, len(path)):
+        a, b = path[k - 1], path[k]
+        weight = (a.conjugate() * b).imag / (6 * area) if solid else 1 / (3 * len(path) - 3)
+        centre += (a + b) * (weight * (2.0 if solid else 1.5))
+        power += weight * (a * a.conjugate() + b * b.conjugate() + a * b.conjugate()).real
+        square += weight * (a * a + b * b + a * b)
+    power = max(power - abs(centre) ** 2, 1e-12)
+    return centre, np.sqrt(power), (square - centre * centre) * (1 / power)
+
+
+@vector_kernel
 def _around_inlets(x: Floats, y: Floats) -> Ints:
-    """The vertices of the cheapest way round, when short chords may cut across the outside at a premium."""
+    """The vertices of the cheapest way along a closed path, when chords may cut across the outside at a premium."""
     n = len(x)
-    costs, swept, previous = np.zeros(n + 1), np.zeros(n + 1), np.zeros(n + 1, np.int64)
-    for j in range(1, n + 1):
-        here_x, here_y = x[j % n], y[j % n]
+    costs, swept, offers, previous = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
+    for j in range(1, n):
+        here_x, here_y = x[j], y[j]
         swept[j] = swept[j - 1] + x[j - 1] * here_y - y[j - 1] * here_x
-        costs[j], previous[j] = costs[j - 1] + np.hypot(here_x - x[j - 1], here_y - y[j - 1]), j - 1
+        costs[j], previous[j] = costs[j - 1] + np.sqrt((here_x - x[j - 1]) ** 2 + (here_y - y[j - 1]) ** 2), j - 1
+        known, area, hopeful = costs[j] - 1e-9, swept[j] + 1e-9, 0
         for i in range(j - 1):
             square = (here_x - x[i]) ** 2 + (here_y - y[i]) ** 2
-            cost = costs[i] + square / INLET_WIDTH
-            if cost < costs[j] and swept[j] - swept[i] + here_x * y[i] - here_y * x[i] < -1e-9:
-                cost += INLET_PREMIUM * np.sqrt(square)
+            spare = known - costs[i] - square * (1 / INLET_WIDTH)
+            outside = area - swept[i] + here_x * y[i] - here_y * x[i] < 0
+            cheaper = outside & (spare > 0) & (spare * spare > INLET_PREMIUM**2 * square)
+            offers[i] = square if cheaper else -1.0
+            hopeful += cheaper
+        for i in range(j - 1 if hopeful else 0):
+            if offers[i] >= 0:
+                cost = costs[i] + offers[i] / INLET_WIDTH + INLET_PREMIUM * np.sqrt(offers[i])
                 if cost < costs[j] - 1e-9:
                     costs[j], previous[j] = cost, i
-    kept, first, j = np.empty(n, np.int64), n, n
-    while j > 0:
-        first, j = first - 1, previous[j]
-        kept[first] = j
+    kept, first = np.full(n, n - 1), n - 1
+    while kept[first] > 0:
+        kept[first - 1], first = previous[kept[first]], first - 1
     return kept[first:]
 
 
-def _heights(versions: Complexes) -> Floats:
-    step, length = DENSE // SAMPLES, DENSE // STRETCHES
-    at = np.arange(0, DENSE, step)
-    here, tangents = versions[:, at], versions[:, (at + 8) % DENSE] - versions[:, at - 8]
-    back = tangents.conj() / (np.abs(tangents) + 1e-9)
-    # The mean of each stretch, by the trapezium rule so that a mirror image gives the same stretches reversed.
-    twice = np.tile(versions, 2)
-    sums = (np.cumsum(twice, axis=1) - twice / 2)[:, at + length * np.arange(STRETCHES + 1)[:, None]]
-    heights = ((np.diff(sums, axis=1) / length - here[:, None]) * back[:, None]).imag
-    return np.asarray(heights / (STRETCHES * np.sqrt((heights**2).mean(axis=2, keepdims=True) + 1e-6)))
-
-
 _RADII = np.linspace(0, 8, 801)
-_WITHIN = np.cumsum(np.exp(-8 * (_RADII - RINGS[:, None]) ** 2) * _RADII, axis=1) * _RADII[1]
+_WITHIN = np.cumsum(np.exp(-8 * (_RADII[:, None] - RINGS) ** 2) * _RADII[:, None], axis=0) * _RADII[1]
 
 
-def _mass(z: Complexes) -> Floats:
+def _mass(path: Complexes) -> Floats:
     """The strength of each angular harmonic of the area in each ring, integrated along the edge."""
-    following, areas = _fan(z[::2])
-    middles = (z[::2] + following) / 2
+    areas, middles = (path[:-1].conj() * path[1:]).imag, (path[:-1] + path[1:]) / 2
     radii = np.abs(middles) + 1e-9
-    rings = np.array([np.interp(radii, _RADII, within) for within in _WITHIN])
-    rings *= 2 * areas / (max(areas.sum(), 1e-2) * np.maximum(radii, 0.02) ** 2)
-    return np.asarray(np.sqrt(np.abs(rings @ np.vander(middles / radii, HARMONICS)) + 0.005).ravel())
+    places = np.minimum(radii / _RADII[1], len(_RADII) - 1.001)
+    inner = places.astype(np.int64)
+    rings = _WITHIN[inner] + (places - inner)[:, None] * (_WITHIN[inner + 1] - _WITHIN[inner])
+    weights = 2 * areas / (max(areas.sum(), 0.02) * np.maximum(radii, 0.02) ** 2)
+    harmonics = np.vander(middles / radii, HARMONICS)
+    return np.asarray(np.sqrt(np.abs((rings.T * weights) @ harmonics) + 0.005).ravel())
+
+
+_AHEAD, _BEHIND = (np.arange(DENSE) + CHORDS) % DENSE, (np.arange(DENSE) - CHORDS) % DENSE
 
 
 def _roughness(z: Complexes) -> Floats:
     """Quantiles of the turning between short chords. Roots give gentle ripples their due beside corners."""
-    at = np.arange(DENSE)
-    turns = np.angle((z[(at + CHORDS) % DENSE] - z) * (z - z[at - CHORDS]).conj())
+    turns = np.angle((z[_AHEAD] - z) * (z - z[_BEHIND]).conj())
     turns = np.sort(np.where(np.abs(turns) > np.pi - 1e-6, np.pi, turns))[:, QUANTILES].ravel()
     return np.asarray(np.sign(turns) * (np.sqrt(np.abs(turns) + 0.02) - np.sqrt(0.02)))

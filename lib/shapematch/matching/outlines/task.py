@@ -12,7 +12,7 @@ from shapematch.matching import hypotheses
 from shapematch.matching.hypotheses import MatrixSolver, Way
 from shapematch.matching.outlines.confidence import pair_confidence
 from shapematch.matching.outlines.distance import distances
-from shapematch.matching.outlines.elastic import refine
+from shapematch.matching.outlines.elastic import Refined
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.position_map import PositionMap
 from shapematch.matching.result import Match
@@ -50,12 +50,10 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
 
     along_source, along_target = _fractions(pairs, n, m, a.closed, way.backwards)
     along_source, along_target = source.from_standard(along_source), target.from_standard(along_target)
-    if not (settings.pin or settings.forbid):  # those are kept to the letter
-        if default:
-            refined = refine(source, target, along_source, along_target, way.mirrored, lap=a.closed)
-            along_target = refined if a.closed else np.r_[along_target[0], refined[1:-1], along_target[-1]]
-        else:  # whole-numbered partners make a staircase of a steady stretch
-            along_target[1:-1] = (along_target[:-2] + along_target[1:-1] + along_target[2:]) / 3
+    steered = settings.pin or settings.forbid  # such pairs are kept to the letter
+    if not (default or steered):  # whole-numbered partners make a staircase of a steady stretch
+        along_target[1:-1] = (along_target[:-2] + along_target[1:-1] + along_target[2:]) / 3
+    carry = PositionMap(source, target, along_source, along_target)
     if default and a.closed:
         distance = float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
     return Match(
@@ -71,7 +69,7 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
         L=L[way],
         source_positions=source.standard_positions(n),
         target_positions=target.standard_positions(m),
-        carry=PositionMap(source, target, along_source, along_target),
+        carry=Refined(carry, way.mirrored) if default and not steered else carry,
     )
 
 

@@ -81,8 +81,7 @@ def polish(
     )
     part, whole = complex_points(ours.contour.at(positions)), theirs.contour
     part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
-    knots = np.append(whole.positions, 1.0)[: len(path)]
-    _settle(part.conj() if mirrored else part, path, knots, whole.closed, along, bent, 15)
+    _settle(part.conj() if mirrored else part, path, whole.knots, whole.closed, along, bent, 15)
     return positions, along
 
 

@@ -17,7 +17,7 @@ from shapematch.features.base import Feature
 from shapematch.features.bends import Bends
 from shapematch.features.curvature import Curvature
 from shapematch.features.distance_signature import DistanceSignature
-from shapematch.features.local import as_features, describe, mean_misfit
+from shapematch.features.local import as_features, describe, likeness
 from shapematch.geometry.contour import Contour
 from shapematch.matching.hypotheses import Way, solve, ways
 from shapematch.matching.parts.placements import NEAR, Placement, sample_pair
@@ -111,8 +111,9 @@ def solve_hypotheses(
         for way in options:
             # An open curve is described in the direction given, so it is ours that is turned round.
             values = describe(shortened, way.view(Contour(a.points, closed=False)))
-            misfit = mean_misfit(features, [v[::-1] if way.backwards else v for v in values], their_values)
-            L = _local_matrix(misfit, settings.partial)
+            # Eq. 5 would raise a row that is like nothing, and the hypotheses would not compare.
+            L = likeness(features, [v[::-1] if way.backwards else v for v in values], their_values)
+            L = _outstanding(L) if settings.partial else L
             window = Window(
                 (slope / LEEWAY, slope * LEEWAY), b.closed, False, way.backwards, max(SIGMA_MIN * len(b), 1)
             )
@@ -170,9 +171,6 @@ def _suggested(ours: Track, theirs: Track, pairs: Ints, L: Floats, window: Windo
     return np.asarray(np.interp(columns, theirs.samples(laps, L.shape[1]), laps))
 
 
-def _local_matrix(misfit: Floats, partial: bool) -> Floats:
-    """How alike the vertices are. Eq. 5 would raise a row that is like nothing, and hypotheses would not compare."""
-    L = np.exp(-np.minimum(misfit, 600) / 2)
-    if partial:  # most rows have no partner, so a pair counts only by how far it stands out
-        L = np.maximum(np.log(L / np.sqrt(L.mean(axis=1, keepdims=True) * L.mean(axis=0))), 0) ** 2 + 1e-9
-    return np.asarray(L)
+def _outstanding(L: Floats) -> Floats:
+    """When most rows have no partner, a pair counts only by how far it stands out."""
+    return np.asarray(np.maximum(np.log(L / np.sqrt(L.mean(axis=1, keepdims=True) * L.mean(axis=0))), 0) ** 2 + 1e-9)
