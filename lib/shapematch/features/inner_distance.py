@@ -9,16 +9,18 @@ from shapematch.features.base import Feature, complex_points, headings
 from shapematch.features.shape_context import LANDMARKS, log_polar
 from shapematch.geometry.contour import Contour
 
+RINGS, SECTORS = 8, 48  # along a thin limb all paths set off at nearly one angle, so the sectors are narrow
+
 
 @dataclass(frozen=True, kw_only=True)
 class InnerDistance(Feature):
     """Shape context along the shortest paths inside the outline, which barely change when limbs move.
 
     >>> InnerDistance()(Contour([(0, 0), (2, 0), (0, 1)])).shape
-    (3, 60)
+    (3, 384)
     """
 
-    sigma_l: float = 0.45
+    sigma_l: float = 0.55
 
     def __call__(self, contour: Contour) -> Floats:
         if not contour.closed:
@@ -27,7 +29,8 @@ class InnerDistance(Feature):
         polygon = contour.with_points(contour.at(positions))
         lengths, first_steps = inner_paths(polygon.points)
         z = complex_points(polygon.points)
-        histograms = log_polar(lengths, np.angle((z[first_steps] - z[:, None]) / headings(polygon)[:, None]))
+        angles = np.angle((z[first_steps] - z[:, None]) / headings(polygon)[:, None])
+        histograms = log_polar(lengths, angles, RINGS, SECTORS)
         # Paths cost the cube of the vertex count, so vertices take their values from the landmarks around them.
         order = np.argsort(positions[: len(polygon)])
         knots = np.r_[positions[order[-1]] - 1, positions[order], positions[order[0]] + 1]

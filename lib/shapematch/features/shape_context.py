@@ -26,29 +26,28 @@ class ShapeContext(Feature):
     def __call__(self, contour: Contour) -> Floats:
         landmarks = complex_points(contour.standard(LANDMARKS).points)
         offsets = (landmarks - complex_points(contour.points)[:, None]) / headings(contour)[:, None]
-        return log_polar(np.abs(offsets), np.angle(offsets))
+        return log_polar(np.abs(offsets), np.angle(offsets), RINGS, SECTORS)
 
 
-def log_polar(distances: Floats, angles: Floats) -> Floats:
+def log_polar(distances: Floats, angles: Floats, rings: int, sectors: int) -> Floats:
     """One histogram a row. Square roots are returned, whose squared differences act like chi-squared."""
-    relative = np.clip(distances / distances.mean(), INNER_RING, OUTER_RING)
-    rings = (RINGS - 1) * np.log(relative / INNER_RING) / np.log(OUTER_RING / INNER_RING)
-    sectors = angles * (SECTORS / (2 * np.pi)) + SECTORS
+    relative = distances / distances.mean()
+    outward = np.log(np.clip(relative, INNER_RING, OUTER_RING) / INNER_RING) / np.log(OUTER_RING / INNER_RING)
     # A point on top of the vertex has no direction, so the very nearest fade out.
-    counts = _shared_counts(rings, sectors, np.minimum(distances / (0.02 * distances.mean()), 1) ** 4)
-    return np.asarray(np.sqrt(counts.reshape(len(counts), -1) / distances.shape[1]))
+    weights = np.minimum(relative / 0.02, 1) ** 4 / distances.shape[1]
+    counts = np.zeros((len(distances), rings, sectors))
+    _share_out(outward * (rings - 1), (angles / (2 * np.pi) + 1) * sectors, weights, counts)
+    return np.sqrt(counts.reshape(len(counts), -1))
 
 
 @kernel
-def _shared_counts(rings: Floats, sectors: Floats, weights: Floats) -> Floats:
+def _share_out(rings: Floats, sectors: Floats, weights: Floats, counts: Floats) -> None:
     """Each point is shared among its four nearest bins, so that a small move makes a small change."""
-    counts = np.zeros((len(rings), RINGS, SECTORS))
     for i in range(rings.shape[0]):
         for k in range(rings.shape[1]):
-            ring, sector = min(int(rings[i, k]), RINGS - 2), int(sectors[i, k])
+            ring, sector = min(int(rings[i, k]), counts.shape[1] - 2), int(sectors[i, k])
             outer, later = min(rings[i, k] - ring, 1.0), sectors[i, k] - sector
             for step in range(2):
-                share = weights[i, k] * (later if step else 1 - later)
-                counts[i, ring, (sector + step) % SECTORS] += share * (1 - outer)
-                counts[i, ring + 1, (sector + step) % SECTORS] += share * outer
-    return counts
+                share, around = weights[i, k] * (later if step else 1 - later), (sector + step) % counts.shape[2]
+                counts[i, ring, around] += share * (1 - outer)
+                counts[i, ring + 1, around] += share * outer
