@@ -69,21 +69,28 @@ def _shifts(slopes: Floats, rows: Ints, count: int) -> Ints:
     return np.asarray(np.floor(slopes * (rows - (count - 1) / 2) + 0.5), dtype=np.int64)
 
 
-@kernel
+@vector_kernel
 def _survey(L: Floats, shifts: Ints, period: int) -> tuple[Floats, Floats]:
     """Each diagonal's strength; and for each direction and cell, the slope and strength of the one it proposes."""
     (directions, slopes, rows), columns = shifts.shape, L.shape[1]
     strengths, proposed = np.zeros((directions, slopes, period)), np.zeros((directions, 2, rows, columns))
+    twice = np.empty(2 * period)  # so that no row wraps
     for d in range(directions):
         for s in range(slopes):
+            for j in range(2 * period):
+                twice[j] = 0.0
             for i in range(rows):
+                first = np.uint64(period - shifts[d, s, i])
                 for j in range(columns):
-                    strengths[d, s, j - shifts[d, s, i]] += L[i, j] / rows  # a negative index wraps
+                    twice[first + np.uint64(j)] += L[i, j]
+            for j in range(period):
+                strengths[d, s, j] = twice[j] = twice[period + j] = (twice[j] + twice[period + j]) / rows
             for i in range(rows):
+                first = np.uint64(period - shifts[d, s, i])
                 for j in range(columns):
-                    strength = strengths[d, s, j - shifts[d, s, i]]
-                    if strength > proposed[d, 1, i, j]:
-                        proposed[d, 0, i, j], proposed[d, 1, i, j] = s, strength
+                    strength, known = twice[first + np.uint64(j)], proposed[d, 1, i, j]
+                    proposed[d, 0, i, j] += (strength > known) * (s - proposed[d, 0, i, j])
+                    proposed[d, 1, i, j] = max(strength, known)
     return strengths, proposed
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Bools, Floats, Ints, kernel
+from shapematch._numeric import Bools, Floats, Ints, vector_kernel
 from shapematch.constraints.base import Constraint, Sampler, chances
 from shapematch.constraints.population import Population
 
@@ -57,7 +57,7 @@ class _FreeSampler(Sampler):
         _extend(*arrays, self.L, self.proposal, self.totals, self.exclusive, count, rng)
 
 
-@kernel
+@vector_kernel
 def _extend(
     pairs: Ints,
     gains: Floats,
@@ -100,7 +100,7 @@ def _extend(
         complete[p] = complete[p] or size == gains.shape[1]
 
 
-@kernel
+@vector_kernel
 def _pick(weights: Floats, uniform: float) -> int:
     """An index in proportion to `weights`, or -1 if all are 0."""
     left, chosen = uniform * weights.sum(), -1

@@ -33,5 +33,5 @@ class Bends(Feature):
     def misfit(self, ours: Floats, theirs: Floats) -> Floats:
         """The mean squared chord between the angles on the unit circle, with one of `sigma_l` added as a prior."""
         known = np.isfinite(ours).astype(np.float64) @ np.isfinite(theirs).T
-        a, b = (np.nan_to_num(np.exp(1j * angles)).view(np.float64) for angles in (ours, theirs))
+        a, b = (np.where(np.isnan(angles), 0, np.exp(1j * angles)).view(np.float64) for angles in (ours, theirs))
         return np.asarray((np.maximum(2 * (known - a @ b.T), 0) / self.sigma_l**2 + 1) / (known + 1))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints, kernel, vector_kernel
 from shapematch.matching.patterns.poses import frame, move
 from shapematch.matching.verdict import Field, ball_volume
 from shapematch.solvers.grid import Grid, cell_of
@@ -102,20 +102,19 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
     return work
 
 
-@kernel
+@vector_kernel
 def _vote(points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats) -> int:
     """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading one.
 
     In two affine views of a solid, the map that fits three points misses every other one along the
     epipolar direction, by an amount that grows with its depth.
     """
-    used[place] = -1
-    for direction in range(DIRECTIONS):
-        votes[1, direction] = np.inf
-        if place == 3:
-            votes[0, direction] = 1.0
+    used[place], directions, unit = -1, votes.shape[1], 1 / spacing  # loops of unknown length are vectorised
+    for direction in range(directions):
+        votes[1, direction] = 1e9
+        votes[0, direction] = 1.0 if place == 3 else votes[0, direction]
     for j in range(len(points)):
-        x, y = (points[j, 0] - spot[0, 0]) / spacing, (points[j, 1] - spot[0, 1]) / spacing
+        x, y = (points[j, 0] - spot[0, 0]) * unit, (points[j, 1] - spot[0, 1]) * unit
         if x * x + y * y > (2.5 * ALONG) ** 2:
             continue
         fresh = True
@@ -123,12 +122,14 @@ def _vote(points: Floats, spot: Floats, spacing: float, used: Ints, place: int, 
             fresh &= used[earlier] != j
         if fresh and x * x + y * y < (2 * ACROSS) ** 2:
             used[place] = j
-        for direction in range(DIRECTIONS if fresh else 0):
-            along, across = (
-                x * _COS[direction] + y * _SIN[direction],
-                y * _COS[direction] - x * _SIN[direction],
-            )
-            votes[1, direction] = min(votes[1, direction], along**2 * ALONG**-2 + across**2 * ACROSS**-2)
-    for direction in range(DIRECTIONS):  # Student's t with two degrees of freedom
+        for direction in range(directions if fresh else 0):
+            along = x * _COS[direction] + y * _SIN[direction]
+            misfit = (x * x + y * y) * ACROSS**-2 - along * along * (ACROSS**-2 - ALONG**-2)
+            votes[1, direction] = min(votes[1, direction], misfit)
+    for direction in range(directions):  # Student's t with two degrees of freedom
         votes[0, direction] *= missing + (1 - missing) / (np.pi * ALONG * ACROSS * (1 + votes[1, direction]) ** 2)
-    return int(votes[0].argmax())
+    leader, most = 0, 0.0
+    for direction in range(directions):
+        if votes[0, direction] > most:
+            leader, most = direction, votes[0, direction]
+    return leader
