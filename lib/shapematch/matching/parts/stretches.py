@@ -24,8 +24,8 @@ RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours
 FINDS, SEEDS = 3, 16  # kept for each probe, and grown for each length of probe
 REACH = 0.06  # of the default feature, as a share of our length
 # Two logistic regressions on `_cues`: which candidate is the true one, and whether the contours are related at all.
-AGAINST_RIVALS = np.array([4.9, 1.3, 1.25, -10.05, 6.5, 2.75, 0.5, 0.0])
-AGAINST_CHANCE = np.array([11.36, 0.24, 2.19, -15.69, 13.1, 2.17, 0.81, 0.108])
+AGAINST_RIVALS = np.array([6.28, 1.03, 1.19, -8.85, 5.28, 2.26, 0.55, 0.02])
+AGAINST_CHANCE = np.array([7.2, 1.48, 2.43, -11.11, 7.69, 2.39, 0.95, 0.045])
 NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
 
 #: Our points from this one on lie at these positions on their track; and whether ours are mirrored.
@@ -60,7 +60,7 @@ def match_stretch(source: Contour, target: Contour, settings: Settings) -> Match
 
     stretches = [_grown(seed, ours, theirs) for seed in seeds]
     cues = np.array([_cues(stretch, ours, theirs) for stretch in stretches])
-    merits, odds = cues @ AGAINST_RIVALS, cues @ AGAINST_CHANCE + 9.4
+    merits, odds = cues @ AGAINST_RIVALS, cues @ AGAINST_CHANCE - 0.2
     worthwhile = (merits > merits.max() - HOPELESS) | (odds > 0) | bool(settings.pin or settings.forbid)
     placements, seen = [], set()
     for k in np.argsort(-merits, kind="stable"):
