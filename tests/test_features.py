@@ -4,7 +4,7 @@ from scipy.sparse.csgraph import shortest_path
 from skimage.measure import points_in_poly
 
 import shapematch as sm
-from shapematch.features.inner_distance import inner_paths
+from shapematch.features import inner_distance, shape_context
 from shapematch.features.local import NAMED
 
 HAND, CAMEL = sm.datasets.shape("hand").standard(40), sm.datasets.shape("camel").standard(33)
@@ -76,10 +76,12 @@ def test_inner_paths_agree_with_dijkstra_on_a_sampled_visibility_graph():
     for i, j in zip(*np.triu_indices(24, 1), strict=True):
         if j - i in (1, 23) or points_in_poly(polygon[i] + along * (polygon[j] - polygon[i]), polygon).all():
             graph[i, j] = np.linalg.norm(polygon[i] - polygon[j])
-    assert inner_paths(polygon)[0] == pytest.approx(shortest_path(graph, directed=False), rel=1e-3)
+    assert inner_distance.inner_paths(polygon)[0] == pytest.approx(shortest_path(graph, directed=False), rel=1e-3)
 
 
-def test_inner_distance_changes_less_than_shape_context_when_limbs_move():
+def test_inner_distance_changes_less_than_shape_context_when_limbs_move(monkeypatch):
+    monkeypatch.setattr(inner_distance, "RINGS", shape_context.RINGS)
+    monkeypatch.setattr(inner_distance, "SECTORS", shape_context.SECTORS)
     poses = [sm.datasets.shape("scissors", variant) for variant in range(6)]
 
     def change(feature):

@@ -9,7 +9,7 @@ from shapematch.features.base import Feature, complex_points, headings
 from shapematch.features.shape_context import LANDMARKS, log_polar
 from shapematch.geometry.contour import Contour
 
-RINGS, SECTORS = 8, 48  # along a thin limb all paths set off at nearly one angle, so the sectors are narrow
+RINGS, SECTORS = 8, 24  # along a thin limb all paths set off at nearly one angle, so the sectors are narrow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,10 +17,10 @@ class InnerDistance(Feature):
     """Shape context along the shortest paths inside the outline, which barely change when limbs move.
 
     >>> InnerDistance()(Contour([(0, 0), (2, 0), (0, 1)])).shape
-    (3, 384)
+    (3, 192)
     """
 
-    sigma_l: float = 0.55
+    sigma_l: float = 0.5
 
     def __call__(self, contour: Contour) -> Floats:
         if not contour.closed:

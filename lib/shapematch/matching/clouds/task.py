@@ -34,7 +34,10 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
     L: Floats | None = None
     if settings.constraint is not None or isinstance(method, Hungarian):
         solver = method if isinstance(method, Hungarian | ParticleFilter) else ParticleFilter(particles=10)
-        features = CloudContext(reflection=settings.reflection) if solver.features is None else solver.features
+        # In a sparse cloud the paper's radius would hold no neighbours, and all contexts would be alike.
+        radius = max(CloudContext.radius, (6 / problem.capacity) ** 0.5)
+        context = CloudContext(radius=radius, reflection=settings.reflection)
+        features = context if solver.features is None else solver.features
         L, name = local_matrix(source, target, features), type(solver).__name__
         pairs = solver.solve(L, settings.constraint, settings.seed, pin=settings.pin, forbid=settings.forbid).pairs
         if not len(pairs):

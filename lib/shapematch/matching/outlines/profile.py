@@ -49,9 +49,9 @@ class Profiles:
 
 
 def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
-    z = complex_points(outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length
-    centre, radius, elongation = _moments(z)
-    z = (z - centre) / radius
+    traced = complex_points((outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length)
+    centre, radius, elongation = _moments(traced)
+    z = np.asarray((traced - centre) / radius)
     # Every direction of spread becomes equal. The cap keeps a hair from being blown up into noise.
     squeeze = min(abs(elongation), 0.999)
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))

@@ -104,8 +104,10 @@ def solve_hypotheses(
     if settings.constraint is None:
         options = [way for way in options if _keeps_order(pin, shape, b.closed, way)] or options
 
+    chosen = () if solver.features is None else as_features(solver.features)
+
     def guess(ratio: float, options: list[Way]) -> Iterator[_Hypothesis]:
-        features = (Bends(reach=reach * ratio),) if solver.features is None else as_features(solver.features)
+        features = chosen or (Bends(reach=reach * ratio),)
         their_values, shortened = describe(features, b), [_shortened(feature, ratio) for feature in features]
         slope = ratio * (len(b) - (not b.closed)) / (len(a) - 1)
         for way in options:
