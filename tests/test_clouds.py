@@ -8,7 +8,7 @@ import pytest
 
 import shapematch as sm
 from shapematch.experiments.clouds import bent_copy, known_rows, pattern_in_clutter, rivals, shared_component, shell
-from shapematch.experiments.point_sets import random_pose
+from shapematch.experiments.posing import random_pose
 
 FILTER = sm.ParticleFilter(particles=10)
 GLYPH = sm.datasets.character("mother", 90)

@@ -8,7 +8,7 @@ import shapematch as sm
 from shapematch.constraints import Neighbourhood, OneToOne
 from shapematch.constraints.population import Population
 from shapematch.experiments.clouds import SHARING, shared_component, shell
-from shapematch.experiments.point_sets import random_pose
+from shapematch.experiments.posing import random_pose
 from shapematch.features.cloud_context import CloudContext
 from shapematch.io.skeletons import skeleton_points
 

@@ -8,7 +8,7 @@ import pytest
 
 import shapematch as sm
 from shapematch.constraints import OneToOne, Order
-from shapematch.experiments.posing import random_pose
+from shapematch.experiments.posing import disguise
 from shapematch.experiments.truth import right_pairs
 
 METHODS = [None, sm.ParticleFilter(), sm.DynamicProgramming(), sm.Hungarian()]
@@ -24,7 +24,7 @@ class TestEveryMethod:
     @pytest.mark.parametrize("kind", ["apple", "butterfly", "hand", "star"])
     def test_a_posed_copy_is_at_distance_zero(self, method, kind):
         source = sm.datasets.shape(kind, 2)
-        target, moved = random_pose(source, np.random.default_rng(len(kind)))
+        target, moved = disguise(source, np.random.default_rng(len(kind)))
         m = sm.match(source, target, method)
         assert m.distance == pytest.approx(0, abs=1e-5)
         assert m.transform(source.points) == pytest.approx(moved, abs=1e-6)
@@ -34,7 +34,7 @@ class TestEveryMethod:
     def test_units_pose_start_and_direction_do_not_matter(self, method):
         rng, expected = np.random.default_rng(0), sm.match(CAT, OTHER_CAT, method)
         for unit in (1e-9, 1, 1e9):
-            a, b = (random_pose(sm.Contour(unit * s.points), rng, mirror=False)[0] for s in (CAT, OTHER_CAT))
+            a, b = (disguise(sm.Contour(unit * s.points), rng, mirror=False)[0] for s in (CAT, OTHER_CAT))
             m = sm.match(a, b, method)
             assert m.pairs.tolist() == expected.pairs.tolist()
             assert m.distance == pytest.approx(expected.distance, rel=1e-4)
@@ -113,7 +113,7 @@ def test_refinement_carries_landmarks_more_finely_than_the_pairs():
     rng, errors = np.random.default_rng(1), []
     for kind in sm.datasets.CLASSES:
         source = sm.datasets.shape(kind, 20)
-        target, moved = random_pose(sm.datasets.shape(kind, 21), rng)
+        target, moved = disguise(sm.datasets.shape(kind, 21), rng)
         matches = sm.match(source, target), sm.match(source, target, sm.DynamicProgramming())
         errors.append([landmark_error(m, source, moved, target) for m in matches])
     refined, coarse = np.mean(errors, axis=0)
@@ -129,11 +129,11 @@ def test_points_inside_the_outline_are_carried_too():
 @pytest.mark.parametrize("seed", range(6))
 def test_open_curves_match_end_to_end(method, seed):
     source = sm.Contour(CAT.points[20:200], closed=False)
-    target, moved = random_pose(sm.Contour(OTHER_CAT.points[20:200], closed=False), np.random.default_rng(seed))
+    target, moved = disguise(sm.Contour(OTHER_CAT.points[20:200], closed=False), np.random.default_rng(seed))
     m = sm.match(source, target, method)
     assert landmark_error(m, source, moved, target) < 0.01
     assert m.transfer(source.points[[0, -1]]) == pytest.approx(moved[[0, -1]])
-    assert sm.match(source, random_pose(source, np.random.default_rng(seed))[0], method).distance < 1e-6
+    assert sm.match(source, disguise(source, np.random.default_rng(seed))[0], method).distance < 1e-6
 
 
 def test_a_constraint_of_ones_own_replaces_the_tasks():

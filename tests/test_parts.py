@@ -6,7 +6,8 @@ from scipy.optimize import minimize
 
 import shapematch as sm
 from shapematch.constraints import Order, Window
-from shapematch.experiments.parts import broken, fragment_trial, part_trial, random_pose, rigid_transfer
+from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer
+from shapematch.experiments.posing import random_pose
 from shapematch.features.base import complex_points
 from shapematch.geometry.transforms import procrustes
 from shapematch.solvers.settling import settle
@@ -19,7 +20,7 @@ TURN = np.linspace(0, 2 * np.pi, 400, endpoint=False)
 
 
 def posed(contour, seed, mirrored=False, backwards=False):
-    pose = random_pose(np.random.default_rng(seed), 1.7, 5)
+    pose = random_pose(np.random.default_rng(seed), 2, 1.7, 5)
     points = pose(contour.points * (1, -1 if pose.mirrored != mirrored else 1))
     return contour.with_points(points[::-1] if backwards else points)
 

@@ -9,7 +9,7 @@ import numpy as np
 from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
 import shapematch as sm
-from shapematch.experiments.posing import random_pose
+from shapematch.experiments.posing import disguise
 from shapematch.experiments.truth import right_pairs
 
 METHODS = {"default": None, "ParticleFilter": sm.ParticleFilter(), "Hungarian": sm.Hungarian()}
@@ -44,7 +44,7 @@ def accuracy():
         for first in range(40):
             for second in range(first):
                 source = sm.Contour(hands[first])
-                target, moved = random_pose(sm.Contour(hands[second]), rng)
+                target, moved = disguise(sm.Contour(hands[second]), rng)
                 m = sm.match(source, target, method)
                 errors.append(np.linalg.norm(m.transfer(source.points) - moved, axis=1).mean() / target.length)
         yield Figure(f"Hands, all pairs: landmark error in % of the perimeter, {name}", f"{100 * np.mean(errors):.3f}")

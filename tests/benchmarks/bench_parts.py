@@ -8,7 +8,8 @@ import numpy as np
 import shapematch as sm
 from shapematch.constraints import Window
 from shapematch.experiments.dense_window import DenseWindow
-from shapematch.experiments.parts import broken, fragment_trial, part_trial, random_pose, rigid_transfer, window_problem
+from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer, window_problem
+from shapematch.experiments.posing import random_pose
 from shapematch.solvers.two_passes import two_passes
 
 from .harness import Figure, data_folder, duration, race, seconds
@@ -53,7 +54,7 @@ def _hands():
     ours, rigid, sure = [], [], []
     for _ in range(400):
         one, other = (hands[k] for k in rng.choice(len(hands), 2, replace=False))
-        start, pose = rng.random(), random_pose(rng, 2 ** rng.uniform(-1, 1), 1)
+        start, pose = rng.random(), random_pose(rng, 2, 2 ** rng.uniform(-1, 1), 1)
         part = sm.Contour(pose(one.part(start, start + 0.3).points), closed=False)
         inside = (one.positions - start) % 1 < 0.3
         landmarks, m = pose(one.points[inside]), sm.match(part, other)
@@ -88,7 +89,7 @@ def _countries():
     borders = [(a, b) for b, a in combinations(range(len(lands)), 2) if len(vertices[a] & vertices[b]) >= 6]
     rng, placed, claimed = np.random.default_rng(SEED), [], []
     for a, b in borders:
-        border, pose = np.array(sorted(vertices[a] & vertices[b])), random_pose(rng, 1, 10)
+        border, pose = np.array(sorted(vertices[a] & vertices[b])), random_pose(rng, 2, 1, 10)
         m = sm.match(sm.Contour(pose(lands[a].points)), lands[b], partial=True)
         placed.append(np.abs(m.transform(pose(border)) - border).max() < 0.1 * np.ptp(border, axis=0).max())
         claimed.append(m.found)

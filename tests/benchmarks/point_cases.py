@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from shapematch.experiments.point_sets import Trial, photograph, random_pose
+from shapematch.experiments.point_sets import Trial, photograph
+from shapematch.experiments.posing import random_pose
 
 
 def shuffled(source, target, rng, keep=None):

@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 import shapematch as sm
-from shapematch.experiments.point_sets import photograph, random_pose, trial
+from shapematch.experiments.point_sets import photograph, trial
+from shapematch.experiments.posing import random_pose
 from shapematch.matching.patterns import task as patterns
 from shapematch.matching.patterns.pairing import assign
 from shapematch.solvers.kdtree import build_tree, nearest

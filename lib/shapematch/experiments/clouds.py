@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints
 from shapematch.datasets.characters import character, components
-from shapematch.experiments.point_sets import random_pose
+from shapematch.experiments.posing import random_pose
 from shapematch.geometry import perturb
 from shapematch.geometry.points import Points
 from shapematch.matching.dispatch import match

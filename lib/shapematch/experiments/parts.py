@@ -6,6 +6,7 @@ import numpy as np
 
 from shapematch import datasets
 from shapematch._numeric import Floats
+from shapematch.experiments.posing import random_pose
 from shapematch.features.base import complex_points
 from shapematch.features.bends import Bends
 from shapematch.geometry import perturb
@@ -41,13 +42,6 @@ class Trial:
         return float(np.hypot(*(self.target.at(self.target.locate(points)) - points).T).mean())
 
 
-def random_pose(rng: np.random.Generator, scale: float, size: float) -> Similarity:
-    """Any rotation, mirrored half the time, and a shift of about `size`."""
-    angle, mirror = rng.uniform(0, 2 * np.pi), rng.choice([1, -1])
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return Similarity(scale * turn * [1, mirror], size * rng.normal(size=2))
-
-
 def part_trial(outline: Contour, seed: perturb.Seed, points: int = 60, jitter: float = 0.003) -> Trial:
     """A random 20-50% of an outline: resampled, jittered by a share of the perimeter, posed and scaled 0.5 to 2.
 
@@ -59,7 +53,7 @@ def part_trial(outline: Contour, seed: perturb.Seed, points: int = 60, jitter: f
     rng = np.random.default_rng(seed)
     start = rng.random()
     part = _jittered(outline.part(start, start + rng.uniform(0.2, 0.5)), points, jitter * outline.length, rng)
-    pose = random_pose(rng, 2 ** rng.uniform(-1, 1), outline.length)
+    pose = random_pose(rng, 2, 2 ** rng.uniform(-1, 1), outline.length)
     source = Contour(pose(part), closed=False)
     return Trial(source, outline, Similarity(**vars(pose.inverse)), source.points)
 
@@ -72,7 +66,7 @@ def fragment_trial(outline: Contour, seed: perturb.Seed, points: int = 100, jitt
         _jittered(outline.part(at, at + share), points, jitter * outline.length, rng)
         for at in (start, start + share / 2)
     )
-    pose = random_pose(rng, 2 ** rng.uniform(-1, 1), outline.length)
+    pose = random_pose(rng, 2, 2 ** rng.uniform(-1, 1), outline.length)
     shared = pose(first[points // 2 :])
     source, target = (Contour(xy[:: rng.choice([1, -1])], closed=False) for xy in (pose(first), second))
     return Trial(source, target, Similarity(**vars(pose.inverse)), shared)

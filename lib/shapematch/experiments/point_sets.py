@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints, check_count
 from shapematch.experiments.measurement import Measurement
+from shapematch.experiments.posing import random_pose
 from shapematch.geometry.transforms import Similarity
 from shapematch.matching.dispatch import match
 from shapematch.solvers.junction_tree import JunctionTree
@@ -47,12 +48,6 @@ class Trial:
 
         costs = np.sum((self.pose(self.source)[:, None] - self.target) ** 2, axis=2)
         return np.column_stack(linear_sum_assignment(costs))
-
-
-def random_pose(rng: np.random.Generator, dimensions: int = 2, scale: float = 1.0) -> Similarity:
-    """Any rotation and a shift, mirrored half of the time."""
-    q, r = np.linalg.qr(rng.normal(size=(dimensions, dimensions)))
-    return Similarity(scale * q * np.sign(r.diagonal()), rng.uniform(0, WIDTH, dimensions))
 
 
 def trial(

@@ -12,17 +12,18 @@ BAND = 16  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
 GAP = np.float32(0.35)  # the price of skipping a sample or using one twice
 
-# For each term of `terms`: the size at which it starts to level off, and its weight.
+# For each term of `_terms`: the size at which it starts to level off, and its weight.
 KNEES = np.array([0.06, 0.06, 0.06, 0.5, 0.4])
-WEIGHTS = np.array([0.35, 0.25, 0.12, 0.14, 0.14])
+WEIGHTS = np.array([0.3, 0.23, 0.18, 0.17, 0.12])
 
 
 def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Floats:
     """From the one outline in `query` to each of `others`: a weighted geometric mean, shifted to start at 0."""
-    return np.asarray(np.expm1((np.log1p(terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1)) / 10)
+    mean = np.expm1((np.log1p(_terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1))
+    return np.asarray(mean * (query.plainness * others.plainness) / 10)
 
 
-def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
+def _terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
     plain, rounded, bridged = _warp_costs(query.heights[0], others.heights, 2 if reflection else 1).T
     apart_from_inlets = 1.3 * bridged + 0.04
     return np.column_stack(

@@ -34,6 +34,7 @@ class Profiles:
     heights: Floats
     mass: Floats
     roughness: Floats
+    plainness: Floats
 
     @classmethod
     def of(cls, outlines: Sequence[Contour]) -> "Profiles":
@@ -45,10 +46,10 @@ class Profiles:
         return len(self.heights)
 
     def __getitem__(self, rows: slice | list[int] | Ints) -> "Profiles":
-        return Profiles(self.heights[rows], self.mass[rows], self.roughness[rows])
+        return Profiles(self.heights[rows], self.mass[rows], self.roughness[rows], self.plainness[rows])
 
 
-def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
+def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, float]:
     traced = complex_points((outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length)
     centre, radius, elongation = _moments(traced)
     z = np.asarray((traced - centre) / radius)
@@ -57,8 +58,9 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats]:
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
     bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy())]
-    versions = [_heights(path) for path in (z, rounded, bridged)]
-    return np.array(versions, np.float32), _mass(coarse).astype(np.float32), _roughness(z[:-1]).astype(np.float32)
+    versions = np.array([_heights(path) for path in (z, rounded, bridged)], np.float32)
+    mass, roughness = _mass(coarse).astype(np.float32), _roughness(z[:-1]).astype(np.float32)
+    return versions, mass, roughness, _plainness(coarse, versions[0])
 
 
 def _heights(path: Complexes) -> Floats:
@@ -127,6 +129,17 @@ def _mass(path: Complexes) -> Floats:
     weights = 2 * areas / (max(areas.sum(), 0.02) * np.maximum(radii, 0.02) ** 2)
     harmonics = np.vander(middles / radii, HARMONICS)
     return np.asarray(np.sqrt(np.abs((rings.T * weights) @ harmonics) + 0.005).ravel())
+
+
+_COMPASS = np.exp(2j * np.pi * np.arange(33) / 32)
+
+
+def _plainness(path: Complexes, cues: Floats) -> float:
+    """Plain, convex shapes resemble everything a little, so their distances are multiplied by more."""
+    hull = path[(np.outer((_COMPASS * path[0]).conj(), path)).real.argmax(axis=1)]
+    solidity = np.vdot(path[:-1], path[1:]).imag / (np.vdot(hull[:-1], hull[1:]).imag + 1e-6)
+    variation = np.abs(cues[:, 1:] - cues[:, :-1]).sum() + np.abs(cues[:, 0] - cues[:, -1]).sum()
+    return float(np.exp(0.4 * (min(max(solidity, 0), 1) - 1)) * (variation / SAMPLES / 0.3 + 1 / 6) ** -0.15)
 
 
 _AHEAD, _BEHIND = (np.arange(DENSE) + CHORDS) % DENSE, (np.arange(DENSE) - CHORDS) % DENSE
