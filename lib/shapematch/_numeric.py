@@ -14,27 +14,30 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 MAX_CELLS = 25_000_000
+#: For kernels to pass to one another: a literal 0 is a type of its own, and the callee would be compiled again for it.
+ZERO = cast(int, np.int64(0))
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def kernel(function: _Function) -> _Function:
-    """Compile an inner loop.
+def _compile(function: _Function, **options: bool) -> _Function:
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(_Function, compiler(function))
 
-    Kernels check no bounds, and numba's cache misses changes in other files: validate before calling, and
-    keep a kernel in one file with the kernels that it calls.
-    """
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+def kernel(function: _Function) -> _Function:
+    """Compile an inner loop. Kernels check no bounds, so validate before calling one."""
+    return _compile(function)
 
 
 def vector_kernel(function: _Function) -> _Function:
     """Like `kernel`, but free to reorder sums so that they run in vector registers. Values must be finite."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
+    return _compile(function, fastmath=True)
 
 
 def inline_kernel(function: _Function) -> _Function:
     """A kernel that is copied into its callers, because passing its arrays would cost more than its work."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
+    return _compile(function, forceinline=True)
 
 
 def check_count(name: str, value: object, least: int, most: int) -> int:

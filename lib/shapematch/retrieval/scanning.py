@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
+from shapematch._numeric import Complexes, Floats, Ints, kernel
 
 WARP = 0.05  # the cost of staying on a point, or skipping one
 FAINT = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
@@ -62,7 +62,7 @@ class Scanner:
         return np.asarray(weights * self.samples / weights.sum(), np.float32)
 
 
-@vector_kernel
+@kernel
 def _describe(x: Floats, y: Floats, offsets: Ints, values: Floats) -> None:
     """Fill two rows an offset, along and sideways, wherever the offset stays within the points."""
     n = len(x)
@@ -86,7 +86,7 @@ def _describe(x: Floats, y: Floats, offsets: Ints, values: Floats) -> None:
             sideways[i] = gain * height / (np.sqrt(abs(height) + faint) + root)
 
 
-@vector_kernel
+@kernel
 def _scan(
     parts: Floats,
     weights: Floats,
@@ -125,7 +125,7 @@ def _scan(
                 costs[k, p, s], ends[k, p, s] = least, end
 
 
-@vector_kernel
+@kernel
 def _warp(part: Floats, weights: Floats, values: Floats, walls: Floats, totals: Floats) -> None:
     """Leave in `totals[2 + j]` the least cost of the part with its last point on point j."""
     n, warp = len(walls), np.float32(WARP)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, inline_kernel, kernel
+from shapematch._numeric import ZERO, Floats, Ints, inline_kernel, kernel
 from shapematch.solvers.kdtree import KDTree, near_spheres, squared_distance
 
 FLAT = 1e-6  # a simplex whose height is below this share of its first edge counts as flat
@@ -189,7 +189,7 @@ def _walk(
             stretch = 1.0
             if model == SIMILARITY:
                 stretch = squared_distance(points, chosen[0], points, chosen[1])
-                stretch /= squared_distance(corners, 0, corners, 1)
+                stretch /= squared_distance(corners, ZERO, corners, ZERO + 1)
             for corner in range(depth):
                 radii[corner] = np.sqrt(stretch * squared_distance(corners, corner, corners, depth))
         count, examined = near_spheres(tree, chosen, radii, spheres, room, options[depth], errors[depth])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import ZERO, Floats, Ints, kernel
 from shapematch.constraints.base import Rule
 from shapematch.constraints.order import Order
 from shapematch.features.local import Features
@@ -75,7 +75,7 @@ def _best_partners(doubled: Floats, at_stake: Floats, starts: int) -> Ints:
     heaviest, stride = -1.0, 1
     while stride < m:
         stride *= 2
-    start = 0
+    start = ZERO
     while stride > 0:
         lower, upper = max(start - stride, 0), min(start + stride, m)
         hope = (weights[lower] + weights[upper] + at_stake[upper] - at_stake[lower]) / 2

@@ -5,7 +5,7 @@ The kernels use float32 and fixed loop lengths, so that they run in vector regis
 
 import numpy as np
 
-from shapematch._numeric import Floats, vector_kernel
+from shapematch._numeric import ZERO, Floats, kernel
 from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles
 
 BAND = 16  # the partners open to a sample, around its diagonal
@@ -37,7 +37,7 @@ def _terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
     )
 
 
-@vector_kernel
+@kernel
 def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
     """For each other outline and version, the cheapest warp along the most promising diagonals of any view."""
     costs = np.empty((len(others), len(ours)))
@@ -57,7 +57,7 @@ def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
                 _tile_and_scan(first, second, view, tiled[view], rough[view])
             least = 1e9
             for _ in range(TRIES):
-                view, shift = 0, 0
+                view = shift = ZERO
                 for v in range(views):
                     for s in range(SAMPLES):
                         if rough[v, s] < rough[view, shift]:
@@ -69,7 +69,7 @@ def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
     return costs
 
 
-@vector_kernel
+@kernel
 def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, rough: Floats) -> None:
     """Lay `second` out twice over, and cost every straight diagonal on a quarter of the samples."""
     for shift in range(SAMPLES):
@@ -85,7 +85,7 @@ def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, 
                 rough[shift] += abs(value - tiled[stretch, np.uint64(BAND // 2 + i + shift)])
 
 
-@vector_kernel
+@kernel
 def _warp(first: Floats, tiled: Floats, shift: int, rows: Floats) -> float:
     """Each sample of `first` takes a partner 0 to 3 samples on from the last one's. `rows` has a wall each side."""
     for k in range(BAND):

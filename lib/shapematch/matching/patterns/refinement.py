@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import ZERO, Floats, Ints, kernel
 from shapematch.matching.patterns.pairing import assign, pair_chances
 from shapematch.matching.patterns.poses import invert, move, refit
 from shapematch.matching.verdict import RESOLUTION, Field, Freedom, log_chance
@@ -99,7 +99,7 @@ def _keep_best(
     keys = np.empty(len(rows))
     for k, i in enumerate(rows):
         keys[k] = np.inf if choice[k] < 0 else -1.0 if task.pinned[i] >= 0 else costs[k, choice[k]]
-    ranking = np.argsort(keys)
+    ranking = _ranking(keys)
     error = logs = 0.0
     best, kept = np.inf, 0
     for rank, k in enumerate(ranking):
@@ -120,6 +120,20 @@ def _keep_best(
 
 
 @kernel
+def _ranking(keys: Floats) -> Ints:
+    """Shell's sort, since numba's argsort takes over a second to compile."""
+    ranking, gap = np.arange(len(keys)), len(keys)
+    while gap > 1:
+        gap = gap // 3 + 1
+        for k in range(gap, len(keys)):
+            row, place = ranking[k], k
+            while place >= gap and keys[ranking[place - gap]] > keys[row]:
+                ranking[place], place = ranking[place - gap], place - gap
+            ranking[place] = row
+    return ranking
+
+
+@kernel
 def _stated_noise(task: Task, pose: Floats) -> float:
     square = 0.0
     for a in range(pose.shape[1]):
@@ -133,12 +147,12 @@ def weigh(task: Task, images: Ints, offered: int, pose: Floats, metric: Floats) 
     """The log false alarms of these pairs and the variance of their residuals. Updates the `metric`."""
     field, dimensions = task.field, len(metric)
     scatter, spot = np.zeros((dimensions, dimensions)), np.empty((1, dimensions))
-    pairs, logs, error = 0, 0.0, 0.0
+    pairs, logs, error = ZERO, 0.0, 0.0
     for i, j in enumerate(images):
         if j >= 0:
             pairs += 1
             logs += np.log(field.spacing[j])
-            move(pose, task.pattern, i, spot, 0)
+            move(pose, task.pattern, i, spot, ZERO)
             for a in range(dimensions):
                 spot[0, a] -= field.tree.points[j, a]
                 error += spot[0, a] ** 2

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel, vector_kernel
+from shapematch._numeric import ZERO, Floats, Ints, kernel, vector_kernel
 from shapematch.matching.patterns.poses import frame, move
 from shapematch.matching.verdict import Field, ball_volume
 from shapematch.solvers.grid import Grid, cell_of
@@ -65,7 +65,7 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
             ratio, direction = 1.0 - 1e-6 * side, 0
             for probe in range(len(probes)):
                 work += PROBE_WORK
-                move(axes, probes, probe, spot, 0)
+                move(axes, probes, probe, spot, ZERO)
                 if test.parallax:
                     work += 2 * len(spacing)
                     direction = _vote(tree.points, spot, field.typical, used, size + probe, test.missing, votes)
@@ -75,11 +75,11 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
                     hit, least = -1, cell_side**2
                     if starts[cell + 1] - starts[cell] > CROWDED:
                         work += CROWDED
-                        nearest(tree, spot, 0, least, found, squares)
+                        nearest(tree, spot, ZERO, least, found, squares)
                         hit, least = found[0, 0], squares[0, 0]
                     else:
                         for member in range(starts[cell], starts[cell + 1]):
-                            square = squared_distance(spot, 0, tree.points, members[member])
+                            square = squared_distance(spot, ZERO, tree.points, ZERO + members[member])
                             hit, least = members[member] if square < least else hit, min(square, least)
                     used[size + probe] = hit
                     for earlier in range(size + probe):
