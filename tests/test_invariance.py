@@ -76,3 +76,29 @@ class TestEveryTask:
         for m in pickle.loads(pickle.dumps(results)):
             assert (m.pairs.tolist(), m.distance) == (expected.pairs.tolist(), expected.distance)
             assert len(m.confidence) == len(m.pairs) and 0 <= m.confidence.min() <= m.confidence.max() <= 1
+
+
+def degenerate(rng):
+    n = rng.choice([3, 4, 8, 30])
+    line, lattice = np.outer(np.arange(n), [1, 0]), np.indices((4, 4)).reshape(2, -1).T
+    scribble = rng.random((n, 2))
+    kinds = [line, lattice, scribble, scribble.round(), scribble * [1, 1e-9], np.vstack([scribble, [1e7, 1e7]])]
+    return kinds[rng.integers(len(kinds))] * rng.choice([1, 1e-12, 1e12])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("source", "target", "settings"), CASES)
+def test_degenerate_shapes_get_an_answer_or_a_plain_error(source, target, settings):
+    rng, answers = np.random.default_rng(3), 0
+    for _ in range(8):
+        try:
+            m = sm.match(
+                source.with_points(degenerate(rng)), target.with_points(degenerate(rng)), pin=[(0, 1)], **settings
+            )
+        except ValueError as error:
+            assert not isinstance(error, np.linalg.LinAlgError) and str(error).endswith(".")
+            continue
+        answers += 1
+        assert [0, 1] in m.pairs.tolist() and m.distance >= 0 and np.isfinite(m.transfer(m.source.points)).all()
+        assert 0 <= m.confidence.min() <= m.confidence.max() <= 1
+    assert answers

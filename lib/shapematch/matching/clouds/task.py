@@ -84,6 +84,8 @@ def _check(source: Points, target: Points, settings: Settings) -> None:
             )
         if len(np.unique(cloud.points, axis=0)) < 3:
             raise ValueError(f"A cloud needs at least 3 distinct points, and the {side} has fewer.")
+    if settings.model == "rigid" and not 1e-6 < spread(source.points) / spread(target.points) < 1e6:
+        raise ValueError("One cloud is over a million times the size of the other: use model='similarity'.")
     check_pairs(len(source), len(target), settings.pin, settings.forbid)
 
 

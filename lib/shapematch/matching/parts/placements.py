@@ -91,6 +91,8 @@ def report(source: Contour, target: Contour, placements: Sequence[Placement], se
         kept = allowed[*pairs.T]
         if settings.constraint is None or settings.partial:  # a solver fills its window, even beyond the stretch
             kept &= ~np.isnan(partners[pairs[:, 0]]) & _inside(positions[1], rival.along_target, target)[pairs[:, 1]]
+        for pin in settings.pin:
+            kept |= (pairs == pin).all(axis=1)
         if 2 * allowed[*pairs.T].sum() < len(pairs):
             rival = replace(rival, merit=rival.merit - 1e3, trust=0.0, doubt="most of its pairs are forbidden")
         return replace(rival, pairs=pairs[kept]), carry, partners

@@ -103,8 +103,8 @@ def _swing(part: Complexes, partners: Complexes) -> Complexes:
     edges, reach = len(part) - 1, 1 + int(JOINT * len(part))
     swung = np.zeros(len(part), np.complex128)
     for i in range(edges):
-        turn = 1e-150 + 0j
+        turn = 0j
         for j in range(max(i - reach, 0), min(i + reach + 1, edges)):
             turn += (reach - abs(i - j)) * (partners[j + 1] - partners[j]) * (part[j + 1] - part[j]).conjugate()
-        swung[i + 1] = swung[i] + (part[i + 1] - part[i]) * turn / abs(turn)
+        swung[i + 1] = swung[i] + (part[i + 1] - part[i]) * (turn / abs(turn) if turn else 1)
     return swung
