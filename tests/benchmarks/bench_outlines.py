@@ -1,10 +1,5 @@
 """Whole outlines: the filter against the exact optimum, landmarks on hands, and speed beside two peers."""
 
-import os
-import subprocess
-import sys
-import tempfile
-
 import numpy as np
 from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
@@ -64,23 +59,6 @@ def accuracy():
         )
 
 
-FIRST_MATCH = """
-import time
-start = time.perf_counter()
-import shapematch as sm
-sm.match(sm.datasets.shape("cat"), sm.datasets.shape("cat", 1), {})
-print(time.perf_counter() - start)
-"""
-
-
-def first_match():
-    for name, method in (("default", "None"), ("ParticleFilter", "sm.ParticleFilter()")):
-        with tempfile.TemporaryDirectory() as cache:
-            command, variables = [sys.executable, "-c", FIRST_MATCH.format(method)], {"NUMBA_CACHE_DIR": cache}
-            cold, warm = (float(subprocess.check_output(command, env=os.environ | variables)) for _ in range(2))
-        yield Figure(f"Import and first match, {name}: after installing; later", f"{duration(cold)}; {duration(warm)}")
-
-
 def speed():
     import cv2
     import fdasrsf
@@ -104,6 +82,8 @@ def speed():
     extractor = cv2.createShapeContextDistanceExtractor()
     opencv = theirs(lambda a, b: extractor.computeDistance(a[:, None].astype("f"), b[:, None].astype("f")))
     yield race("Default match, 100 points", ours(None), "OpenCV shape context", opencv)
+    carrying = [seconds(lambda a=a, b=b: sm.match(*map(sm.Contour, (a, b))).transfer(a.points), 0.3) for a, b in pairs]
+    yield race("The same, and refining to transfer 100 points", np.mean(carrying), "OpenCV shape context", opencv)
     elastic = theirs(lambda a, b: fdasrsf.elastic_distance_curve(a.T.copy(), b.T.copy(), closed=1))
     yield race("Filter, 100 points, 50 particles", ours(sm.ParticleFilter()), "fdasrsf, closed", elastic)
 
@@ -117,4 +97,3 @@ def speed():
             f"{duration(default)}; {duration(plain)}",
             f"the paper, in MATLAB on its own hardware: {paper}",
         )
-    yield from first_match()

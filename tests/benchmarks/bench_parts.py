@@ -52,7 +52,7 @@ def _hands():
     rows = np.loadtxt(data_folder() / "hands" / "hands.csv", delimiter=",")
     hands, rng = [sm.Contour(row.reshape(2, -1).T) for row in rows[20:]], np.random.default_rng(SEED)
     ours, rigid, sure = [], [], []
-    for _ in range(400):
+    for _ in range(2000):
         one, other = (hands[k] for k in rng.choice(len(hands), 2, replace=False))
         start, pose = rng.random(), random_pose(rng, 2, 2 ** rng.uniform(-1, 1), 1)
         part = sm.Contour(pose(one.part(start, start + 0.3).points), closed=False)

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import MAX_CELLS, Floats, Ints, check_count
+from shapematch._numeric import Floats, Ints, check_count
 from shapematch.constraints.base import Rule, as_constraint
 from shapematch.constraints.order import Order
 from shapematch.constraints.population import Population
@@ -16,7 +16,7 @@ from shapematch.solvers.grouping import Grouping, Samples, checked_problem, samp
 from shapematch.solvers.resampling import residual_resample
 from shapematch.solvers.schedules import GuidedSchedule, PlainSchedule
 
-MAX_PARTICLES = 10_000
+MAX_PARTICLES, MAX_PAIRS = 10_000, 6_250_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,8 +74,7 @@ class ParticleFilter:
     plain: bool = False
 
     def __post_init__(self) -> None:
-        check_count("particles", self.particles, 1, MAX_PARTICLES)
-        sample_counts(self.samples)
+        self._check_room(min(sample_counts(self.samples)))
 
     def solve(
         self,
@@ -106,7 +105,7 @@ class ParticleFilter:
         constraint = Order() if constraint is None else as_constraint(constraint)
         L, pins, allowed = checked_problem(L, constraint, pin, forbid)
         capacity = constraint.capacity(*L.shape)
-        check_count("particles", self.particles, 1, MAX_CELLS // (4 * capacity))
+        self._check_room(capacity)
         rng = np.random.default_rng(seed)
         sampler = constraint.sampler(L, allowed, guided=not self.plain)
         schedule = (PlainSchedule if self.plain else GuidedSchedule)(sampler, capacity, self.recede)
@@ -131,3 +130,6 @@ class ParticleFilter:
                 return
             population, parents = population.take(survivors), survivors
             receded = schedule.recede(t, population, rng)  # step 7
+
+    def _check_room(self, pairs: int) -> None:
+        check_count("particles", self.particles, 1, min(MAX_PARTICLES, MAX_PAIRS // pairs))
