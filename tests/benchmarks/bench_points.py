@@ -51,11 +51,6 @@ def papers_protocol(solve):
         yield Figure(f"Default match, points right, {setting}", f"{right.mean():.3f}", f"told the pose: {told:.3f}")
         if jitter == 2:
             yield Figure(f"`found`, {setting}", f"{np.mean([m.found for m in matches]):.1%}")
-        if jitter:
-            broad, tuned = (solve(trials[:100], method=sm.Relaxation(sigma))[0].mean() for sigma in ("paper", None))
-            against = f"`Relaxation`: {broad:.2f} with the paper's σ, {tuned:.2f} tuned"
-            exact = solve(trials, method=sm.JunctionTree())[0].mean()
-            yield Figure(f"`JunctionTree`, points right, {setting}", f"{exact:.3f}", against)
 
 
 def viewpoints(solve):

@@ -40,9 +40,14 @@ def as_coordinates(xy: ArrayLike) -> Floats:
     return points
 
 
+def centroid(points: Floats) -> Floats:
+    """The mean row. On a few points, `mean` would spend most of its time on its arguments."""
+    return np.asarray(np.add.reduce(points) / len(points))
+
+
 def spread(points: Floats) -> float:
     """The root mean square distance from the centroid: the size that makes a length free of units."""
-    centred = points - points.mean(axis=0)
+    centred = points - centroid(points)
     return float(np.sqrt(np.vdot(centred, centred) / len(points)))
 
 

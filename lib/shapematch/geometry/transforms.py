@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats
-from shapematch.geometry.coordinates import spread
+from shapematch.geometry.coordinates import centroid, spread
 
 Model = Literal["rigid", "similarity", "affine", "deformable"]
 MODELS: tuple[Model, ...] = get_args(Model)
@@ -125,7 +125,7 @@ def procrustes(source: Floats, target: Floats, *, scaling: bool = True, mirrored
     >>> round(fitted.scale, 6), fitted.mirrored
     (3.0, True)
     """
-    source_centre, target_centre = source.mean(axis=0), target.mean(axis=0)
+    source_centre, target_centre = centroid(source), centroid(target)
     centred = source - source_centre
     left, strengths, right = np.linalg.svd((target - target_centre).T @ centred)
     if mirrored is None and strengths[-1] <= 1e-9 * strengths[0]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import ZERO, Floats, Ints, kernel, vector_kernel
+from shapematch._numeric import ZERO, Floats, Ints, inline_kernel, kernel
 from shapematch.matching.patterns.poses import frame, move
 from shapematch.matching.verdict import Field, ball_volume
 from shapematch.solvers.grid import Grid, cell_of
@@ -15,6 +15,7 @@ from shapematch.solvers.kdtree import nearest, squared_distance
 
 PROBE_WORK = 6  # in the units of a Budget
 CROWDED = 40  # a cell with more points than this is searched through the tree
+MOST_SQUASH = 3.0  # two views of a solid that differ by more have too much parallax to be matched
 DIRECTIONS = 32  # of parallax that are tried
 ALONG, ACROSS = 0.7, 0.07  # the size of residuals along the parallax and across it, in spacings
 _ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
@@ -25,6 +26,7 @@ class Screen(NamedTuple):
     """What to test, and the shortlist so far."""
 
     probes: Floats  # pattern points in the base's frame
+    to_frame: Floats  # the matrix that took them there
     model: int
     handedness: float  # that a frame's volume must not oppose
     flip: bool  # whether to try each frame's mirror image too
@@ -56,6 +58,8 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
         work += PROBE_WORK
         volume = frame(tree.points, images, row, test.model, axes, scratch)
         if volume == 0 or volume * test.handedness < 0:
+            continue
+        if test.parallax and _squashed(test.to_frame, axes):
             continue
         for corner in range(size):
             used[corner] = images[row, corner]
@@ -102,7 +106,21 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
     return work
 
 
-@vector_kernel
+@inline_kernel
+def _squashed(to_frame: Floats, axes: Floats) -> bool:
+    """Whether this plane map stretches one direction over MOST_SQUASH times as much as the other."""
+    a, b = (
+        to_frame[0, 0] * axes[0, 0] + to_frame[0, 1] * axes[1, 0],
+        to_frame[0, 0] * axes[0, 1] + to_frame[0, 1] * axes[1, 1],
+    )
+    c, d = (
+        to_frame[1, 0] * axes[0, 0] + to_frame[1, 1] * axes[1, 0],
+        to_frame[1, 0] * axes[0, 1] + to_frame[1, 1] * axes[1, 1],
+    )
+    return bool(a * a + b * b + c * c + d * d > (MOST_SQUASH + 1 / MOST_SQUASH) * abs(a * d - b * c))
+
+
+@inline_kernel
 def _vote(points: Floats, spot: Floats, spacing: float, used: Ints, place: int, missing: float, votes: Floats) -> int:
     """Multiply each direction's ratio in `votes[0]` by what this probe says, and return the leading one.
 

@@ -121,6 +121,7 @@ def _try_base(task: Task, grid: Grid, base: Ints, step: Pass, reflection: bool, 
     keep = max(4, min(64 if task.model == AFFINE else 32, 100_000 // count))
     test = Screen(
         offsets[probes[:WIDE_PROBES]] @ to_frame,
+        to_frame,
         task.model,
         handedness=0.0 if reflection else math.copysign(1, volume),
         flip=reflection and len(base) == dimensions,
