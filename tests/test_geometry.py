@@ -256,3 +256,9 @@ class TestPerturb:
             ends = outline.at([start, start + share])
             assert_close(cut.points[~hidden], outline.points[~hidden])
             assert_close(cdist(cut.points[hidden], ends).sum(axis=1), pdist(ends)[0])
+
+
+def test_perturbing_a_bare_array_says_to_wrap_it():
+    for name in sm.perturb.__all__:
+        with pytest.raises(TypeError, match=r"sm\.Contour"):
+            getattr(sm.perturb, name)(np.eye(3, 2), *([] if name == "mirror" else [0.1]))

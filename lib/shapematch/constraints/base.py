@@ -74,6 +74,13 @@ class Sampler(ABC):
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         """Add up to `count` pairs to each particle, with their gains, and mark those that are complete."""
 
+    def set_out(self, population: Population, empty: Ints, weights: Floats, rng: np.random.Generator) -> None:
+        """Give each of the `empty` particles a first pair. The draws are stratified, to spread them out."""
+        if len(empty) and weights.any():
+            cells = draw(weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty))
+            population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
+            population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
+
     def patch(self, population: Population, shares: Floats, rng: np.random.Generator) -> Bools:
         """Mark, for each particle, neighbouring pairs that cover the given share of the source."""
         rows = len(self.L)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapematch._numeric import Bools, Floats, Ints, kernel, vector_kernel
-from shapematch.constraints.base import Constraint, Sampler, chances, draw
+from shapematch.constraints.base import Constraint, Sampler, chances
 from shapematch.constraints.look_ahead import promise
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.population import Population
@@ -88,19 +88,12 @@ class _OrderSampler(Sampler):
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         stops = np.minimum(population.sizes + count, population.gains.shape[1])
         if self.guided and not population.sizes.all():
-            self._set_out(population, rng)
+            halves = np.arange(len(population)) * len(self.directions) // len(population)
+            for half, weights in enumerate(self.first_chances):
+                self.set_out(population, np.flatnonzero((population.sizes == 0) & (halves == half)), weights, rng)
         uniforms = rng.random((len(population), min(count, population.gains.shape[1])))
         arrays = population.pairs, population.gains, population.sizes, population.complete
         _extend(*arrays, stops, self.L, self.proposals, self.closed, self.directions, self.guided, uniforms)
-
-    def _set_out(self, population: Population, rng: np.random.Generator) -> None:
-        halves = np.arange(len(population)) * len(self.directions) // len(population)
-        for half, weights in enumerate(self.first_chances):
-            empty = np.flatnonzero((population.sizes == 0) & (halves == half))
-            if len(empty) and weights.any():
-                cells = draw(weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty))
-                population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
-                population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
 
 
 def _sharpened(promises: Floats) -> Floats:

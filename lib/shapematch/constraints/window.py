@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints
-from shapematch.constraints.base import Constraint, Sampler, as_pairs, chances, draw
+from shapematch.constraints.base import Constraint, Sampler, as_pairs, chances
 from shapematch.constraints.diagonals import Diagonal, Diagonals, extend
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.order import Order
@@ -135,11 +135,7 @@ class _WindowSampler(Sampler):
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         self.t += count
         stops = np.minimum(population.sizes + count, population.gains.shape[1])
-        if not population.sizes.all() and self.first_chances.any():
-            empty = np.flatnonzero(population.sizes == 0)
-            strata = (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)
-            population.pairs[empty, 0] = np.transpose(np.divmod(draw(self.first_chances, strata), self.L.shape[1]))
-            population.sizes[empty] = 1
+        self.set_out(population, np.flatnonzero(population.sizes == 0), self.first_chances, rng)
         sigma = self.window.sigma(self.t, *self.L.shape)
         blur = self.narrowest if sigma == self.window.sigma_min else _bell(self.apart, sigma)
         arrays = (

@@ -26,6 +26,7 @@ def noise(shape: Shape, amount: float, seed: Seed = 0) -> Shape:
     >>> len(noise(Points([(0, 0), (1, 0), (0, 1)]), 0.05))
     3
     """
+    _check(shape)
     rng = np.random.default_rng(seed)
     if isinstance(shape, Contour) and len(shape) > WOBBLES:
         knots, axes = np.linspace(0, 1, WOBBLES + 1), rng.normal(size=(2, WOBBLES + 1))
@@ -43,6 +44,8 @@ def occlude(outline: Contour, share: float, start: float = 0.0) -> Contour:
     >>> occlude(Contour([(0, 0), (2, 0), (2, 2), (0, 2)]), 0.25, start=0.125).points[1].tolist()
     [1.5, 0.5]
     """
+    if not isinstance(outline, Contour):
+        raise TypeError("Only a Contour has a length to cut off. Wrap ordered vertices in sm.Contour.")
     if not (0 <= share < 1 and 0 <= start <= (1 if outline.closed else 1 - share)):
         raise ValueError(f"share={share} from start={start} must be fractions that lie within the length.")
     ahead = (outline.positions - start) % 1 if outline.closed else outline.positions - start
@@ -59,6 +62,7 @@ def bend(shape: Shape, amount: float, seed: Seed = 0) -> Shape:
     >>> bend(Points([(0, 0), (1, 0), (0, 1)]), 0.0).points.round(9).tolist()
     [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
     """
+    _check(shape)
     rng = np.random.default_rng(seed)
     size, dimensions = spread(shape.points), shape.points.shape[1]
     axes = np.vstack([np.eye(dimensions), -np.eye(dimensions)])
@@ -73,6 +77,7 @@ def rotate(shape: Shape, degrees: float) -> Shape:
     >>> rotate(Points([(1, 2), (3, 2)]), 90).points.round(9).tolist()
     [[2.0, 1.0], [2.0, 3.0]]
     """
+    _check(shape)
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     turn = np.eye(shape.points.shape[1])
     turn[:2, :2] = [[cos, sin], [-sin, cos]]
@@ -86,6 +91,7 @@ def scale(shape: Shape, factor: float) -> Shape:
     >>> scale(Points([(-1, 0), (1, 0)]), 2).points.tolist()
     [[-2.0, 0.0], [2.0, 0.0]]
     """
+    _check(shape)
     centre = shape.points.mean(axis=0)
     return shape.with_points((shape.points - centre) * factor + centre)
 
@@ -96,6 +102,12 @@ def mirror(shape: Shape) -> Shape:
     >>> mirror(Points([(0, 0), (2, 1)])).points.tolist()
     [[2.0, 0.0], [0.0, 1.0]]
     """
+    _check(shape)
     points = shape.points.copy()
     points[:, 0] = 2 * points[:, 0].mean() - points[:, 0]
     return shape.with_points(points)
+
+
+def _check(shape: object) -> None:
+    if not isinstance(shape, Contour | Points):
+        raise TypeError(f"Perturbations take a shape, not {type(shape).__name__}: wrap it in sm.Contour or sm.Points.")
