@@ -259,6 +259,6 @@ class TestPerturb:
 
 
 def test_perturbing_a_bare_array_says_to_wrap_it():
-    for name in sm.perturb.__all__:
+    for name in perturb.__all__:
         with pytest.raises(TypeError, match=r"sm\.Contour"):
-            getattr(sm.perturb, name)(np.eye(3, 2), *([] if name == "mirror" else [0.1]))
+            getattr(perturb, name)(np.eye(3, 2), *([] if name == "mirror" else [0.1]))
