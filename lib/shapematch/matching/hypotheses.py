@@ -1,6 +1,7 @@
-"""Run a named method once for each way in which two contours could correspond, and keep the best."""
+"""The ways in which two contours could correspond, and running a named method on each."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
 
 MatrixSolver = ParticleFilter | DynamicProgramming | Hungarian
+_Solver = TypeVar("_Solver", bound=MatrixSolver)
 
 
 @dataclass(frozen=True)
@@ -41,28 +43,24 @@ def ways(closed: bool, reflection: bool) -> list[Way]:
 
 def local_matrices(
     source: Contour, target: Contour, features: Features, options: list[Way]
-) -> list[tuple[Floats, Floats]]:
+) -> tuple[dict[Way, Floats], dict[Way, Floats]]:
     """For each way: L, and how alike each two vertices are from 0 to 1. Columns keep the target's order."""
     chosen = as_features(features)
     ours = describe(chosen, source)
-    matrices = []
+    L, likeness = {}, {}
     for way in options:
         theirs = [values[::-1] if way.backwards else values for values in describe(chosen, way.view(target))]
-        matrices.append(compare(chosen, ours, theirs))
-    return matrices
+        L[way], likeness[way] = compare(chosen, ours, theirs)
+    return L, likeness
 
 
-def solve(
-    solver: MatrixSolver,
-    L: Floats,
-    constraint: Rule,
-    settings: Settings,
-    runs: int = 1,
-    transpose: bool = False,
-) -> Ints:
-    """One of `runs` runs, which share the particles. With `transpose` it is the target that leads."""
-    if isinstance(solver, ParticleFilter) and runs > 1:
-        solver = replace(solver, particles=-(-solver.particles // runs))
+def shared_among(solver: _Solver, runs: int) -> _Solver:
+    """The solver for one of several runs. A filter shares its particles among them."""
+    return replace(solver, particles=-(-solver.particles // runs)) if isinstance(solver, ParticleFilter) else solver
+
+
+def solve(solver: MatrixSolver, L: Floats, constraint: Rule, settings: Settings, transpose: bool = False) -> Ints:
+    """One run with the caller's pins and seed. With `transpose` it is the target that leads."""
     pin, forbid = as_pairs(settings.pin, L.shape), as_pairs(settings.forbid, L.shape)
     if not transpose:
         return solver.solve(L, constraint, settings.seed, pin=pin, forbid=forbid).pairs

@@ -37,10 +37,10 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
     n, m = sample_counts(solver.samples)
     a, b = source.standard(n), target.standard(m)
     ways = hypotheses.ways(a.closed, settings.reflection)
-    matrices = hypotheses.local_matrices(a, b, FEATURES if solver.features is None else solver.features, ways)
-    L, likeness = ({way: pair[k] for way, pair in zip(ways, matrices, strict=True)} for k in (0, 1))
+    features = FEATURES if solver.features is None else solver.features
+    L, likeness = hypotheses.local_matrices(a, b, features, ways)
 
-    found = _solve_each(solver, a, b, L, settings)
+    found = _solve_each(hypotheses.shared_among(solver, len(ways)), a, b, L, settings)
     way = _best_way(a, b, found, likeness)
     pairs, distance = found[way], min(_shortfall(likeness[way], pairs) for way, pairs in found.items())
     ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
@@ -101,7 +101,7 @@ def _solve_each(
     for way, matrix in L.items():
         own = OneToOne() if isinstance(solver, Hungarian) else Order(a.closed, False, way.backwards)
         try:
-            pairs = hypotheses.solve(solver, matrix, settings.constraint or own, settings, len(L), transpose)
+            pairs = hypotheses.solve(solver, matrix, settings.constraint or own, settings, transpose)
         except PinConflict as error:
             conflict = error
             continue

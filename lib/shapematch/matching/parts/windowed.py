@@ -19,7 +19,7 @@ from shapematch.features.curvature import Curvature
 from shapematch.features.distance_signature import DistanceSignature
 from shapematch.features.local import as_features, describe, likeness
 from shapematch.geometry.contour import Contour
-from shapematch.matching.hypotheses import Way, solve, ways
+from shapematch.matching.hypotheses import Way, shared_among, solve, ways
 from shapematch.matching.parts.placements import NEAR, Placement, sample_pair
 from shapematch.matching.parts.tracks import Track
 from shapematch.matching.position_map import PositionMap
@@ -127,8 +127,7 @@ def solve_hypotheses(
     finer = dict.fromkeys((h.ratio * step, h.way) for h in hypotheses[:3] for step in (1 / HALF_STEP, HALF_STEP))
     hypotheses = strongest([*hypotheses, *(h for ratio, way in finer for h in guess(ratio, [way]))])
 
-    if isinstance(solver, ParticleFilter):
-        solver = replace(solver, particles=-(-solver.particles // len(hypotheses)))
+    solver = shared_among(solver, len(hypotheses))
     runs = []
     for _, _, way, L, window in hypotheses:
         if settings.constraint is None or isinstance(settings.constraint, Window):
