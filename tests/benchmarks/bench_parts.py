@@ -4,10 +4,10 @@ import json
 from itertools import combinations
 
 import numpy as np
+from tests.constraints.dense_window import DenseWindow
 
 import shapematch as sm
 from shapematch.constraints import Window
-from shapematch.experiments.dense_window import DenseWindow
 from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer, window_problem
 from shapematch.experiments.posing import random_pose
 from shapematch.solvers.two_passes import two_passes

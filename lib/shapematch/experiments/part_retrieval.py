@@ -11,10 +11,9 @@ from shapematch.experiments import series
 from shapematch.experiments.labelled import classes
 from shapematch.experiments.measurement import Measurement
 from shapematch.experiments.part_fitness import Sampled, fit_part
-from shapematch.features.base import complex_points, sense
 from shapematch.features.curvature import Curvature
 from shapematch.geometry.contour import Contour
-from shapematch.geometry.coordinates import spread
+from shapematch.geometry.coordinates import complex_points, spread
 from shapematch.retrieval.collection import Collection
 from shapematch.retrieval.work import blocks, run_all
 
@@ -43,7 +42,7 @@ class Query:
         outline = shapes[member]
         part = outline.part(start, start + share)
         label = next(label for label, members in classes(shapes).items() if shapes.index(member) in members)
-        return cls(part.with_points(part.points[:: sense(outline)]), label, share)
+        return cls(part.with_points(part.points[:: outline.sense]), label, share)
 
 
 def winding_parts(shapes: Collection, members: Iterable[int | str], share: float = 0.4) -> list[Query]:

@@ -7,13 +7,13 @@ import numpy as np
 from shapematch import datasets
 from shapematch._numeric import Floats
 from shapematch.experiments.posing import random_pose
-from shapematch.features.base import complex_points
 from shapematch.features.bends import Bends
 from shapematch.geometry import perturb
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 from shapematch.geometry.transforms import Similarity
+from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.result import Match
-from shapematch.solvers.sliding import share_ladder, slide
 
 CRACK = 64  # edges
 

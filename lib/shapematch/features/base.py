@@ -8,6 +8,7 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 TANGENT_REACH = 0.01  # a tangent is the chord from this share of the length behind to as much ahead
 
@@ -53,16 +54,6 @@ def squared_differences(ours: Floats, theirs: Floats) -> Floats:
     return np.asarray(np.maximum(squares, 0, out=squares))
 
 
-def complex_points(points: Floats) -> Complexes:
-    """Rows (x, y) as x + iy, in which a rotation is a product."""
-    return np.ascontiguousarray(points).view(np.complex128)[..., 0]
-
-
-def sense(contour: Contour) -> int:
-    """-1 for an outline traced clockwise, and otherwise 1."""
-    return -1 if contour.closed and contour.area < 0 else 1
-
-
 def neighbour_weights(contour: Contour, sigma: float) -> Floats:
     """Eq. 1: a Gaussian of the distance along the contour between every two vertices."""
     apart = np.abs(np.subtract.outer(contour.positions, contour.positions))
@@ -74,4 +65,4 @@ def neighbour_weights(contour: Contour, sigma: float) -> Floats:
 def headings(contour: Contour) -> Complexes:
     """The unit tangent at each vertex, as a complex number."""
     behind, ahead = complex_points(contour.at(contour.positions + TANGENT_REACH * np.array([[-1], [1]])))
-    return np.asarray(np.exp(1j * np.angle(sense(contour) * (ahead - behind))))
+    return np.asarray(np.exp(1j * np.angle(contour.sense * (ahead - behind))))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats
-from shapematch.features.base import Feature, complex_points, sense
+from shapematch.features.base import Feature
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 SCALES = np.array([0.35, 0.6, 1, 1.5, 2.2])
 
@@ -27,7 +28,7 @@ class Bends(Feature):
     def __call__(self, contour: Contour) -> Floats:
         ends = contour.positions[:, None] + np.multiply.outer([-1, 1], self.reach * SCALES)[:, None]
         behind, ahead = complex_points(contour.at(ends)) - complex_points(contour.points)[:, None]
-        angles = sense(contour) * np.angle(-ahead * behind.conj())
+        angles = contour.sense * np.angle(-ahead * behind.conj())
         return angles if contour.closed else np.where((ends[0] >= 0) & (ends[1] <= 1), angles, np.nan)
 
     def misfit(self, ours: Floats, theirs: Floats) -> Floats:

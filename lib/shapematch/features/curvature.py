@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats
-from shapematch.features.base import Feature, complex_points, neighbour_weights, sense
+from shapematch.features.base import Feature, neighbour_weights
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,5 +28,5 @@ class Curvature(Feature):
         edges = np.diff(complex_points(contour.path))
         turns = np.angle(edges / np.roll(edges, 1)) if contour.closed else np.pad(np.angle(edges[1:] / edges[:-1]), 1)
         # Rounding decides the sign of a complete about-turn, so count it as the tip of a spike.
-        turns = np.where(np.abs(turns) > np.pi - 1e-9, np.pi, sense(contour) * turns)
+        turns = np.where(np.abs(turns) > np.pi - 1e-9, np.pi, contour.sense * turns)
         return -neighbour_weights(contour, self.smoothing) @ turns

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats
-from shapematch.features.base import Feature, complex_points, neighbour_weights
+from shapematch.features.base import Feature, neighbour_weights
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, kernel
-from shapematch.features.base import TANGENT_REACH, Feature, complex_points, sense
+from shapematch.features.base import TANGENT_REACH, Feature
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 STRETCHES = 20
 
@@ -25,7 +26,7 @@ class Height(Feature):
 
     def __call__(self, contour: Contour) -> Floats:
         path = complex_points(contour.path - contour.points[0]) / contour.length
-        return heights(path, contour.knots, contour.positions, STRETCHES, contour.closed, sense(contour)).T
+        return heights(path, contour.knots, contour.positions, STRETCHES, contour.closed, contour.sense).T
 
 
 @kernel

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.features.base import Feature, complex_points, headings
+from shapematch.features.base import Feature, headings
 from shapematch.features.shape_context import LANDMARKS, log_polar
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 RINGS, SECTORS = 8, 24  # along a thin limb all paths set off at nearly one angle, so the sectors are narrow
 

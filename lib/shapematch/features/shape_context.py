@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Floats, kernel
-from shapematch.features.base import Feature, complex_points, headings
+from shapematch.features.base import Feature, headings
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 RINGS, SECTORS = 5, 12
 INNER_RING, OUTER_RING = 0.125, 2.0  # in mean distances

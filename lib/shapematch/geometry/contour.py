@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, check_count, kernel
-from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates
+from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates, spread
 
 
 class Contour:
@@ -55,6 +55,16 @@ class Contour:
         """The enclosed area, positive when the vertices run anticlockwise (with y upwards)."""
         x, y = (self.points - self.points[0]).T
         return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+    @property
+    def sense(self) -> int:
+        """-1 for an outline traced clockwise, and otherwise 1."""
+        return -1 if self.closed and self.area < 0 else 1
+
+    @cached_property
+    def windiness(self) -> float:
+        """The length over the radius, free of pose and rounding. Of two contours, the more winding one leads."""
+        return round(self.length / spread(self.points), 7)
 
     def at(self, positions: ArrayLike) -> Floats:
         """The points at these positions. They wrap round an outline and stop at the ends of a curve."""
@@ -127,7 +137,7 @@ class Contour:
         centroid = (self.knots[1:] - self.knots[:-1]) @ (self.path[1:] + self.path[:-1]) / 2
         if self.closed:
             starts, reach = self.positions, np.hypot(*(self.points - centroid).T)
-            directions = np.full(len(self), 1 if self.area >= 0 else -1)
+            directions = np.full(len(self), self.sense)
         else:
             starts, reach = np.array([0.0, 1.0]), np.hypot(*(self.points[[0, -1]] - centroid).T)
             directions = np.array([1, -1])

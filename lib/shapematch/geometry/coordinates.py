@@ -1,9 +1,9 @@
-"""The one check that every array of coordinates passes."""
+"""Arrays of coordinates: the one check that all of them pass, and their simplest measures."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Complexes, Floats
 
 MAX_POINTS = 5_000_000
 MAX_MAGNITUDE = 1e50  # fourth powers of distances must stay finite
@@ -38,6 +38,11 @@ def as_coordinates(xy: ArrayLike) -> Floats:
             f"{MAX_MAGNITUDE:g}. Remove or correct such rows."
         )
     return points
+
+
+def complex_points(points: Floats) -> Complexes:
+    """Rows (x, y) as x + iy, in which a rotation is a product."""
+    return np.ascontiguousarray(points).view(np.complex128)[..., 0]
 
 
 def centroid(points: Floats) -> Floats:

@@ -13,9 +13,9 @@ import numpy as np
 
 from shapematch._numeric import Floats, kernel
 from shapematch.geometry.coordinates import spread
+from shapematch.geometry.kdtree import KDTree, build_tree, nearest
 from shapematch.geometry.points import Points
 from shapematch.matching.settings import Settings
-from shapematch.solvers.kdtree import KDTree, build_tree, nearest
 
 LOG_FOUND = math.log(1e-3)  # a match is found if chance gives one as good less often than this
 NEIGHBOURS = 6  # that measure the local density

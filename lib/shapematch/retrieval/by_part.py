@@ -6,11 +6,11 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
+from shapematch.matching.parts.settling import settle
+from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import Track
 from shapematch.retrieval.scanning import Scanner
 from shapematch.retrieval.work import blocks, run_all
-from shapematch.solvers.settling import settle
-from shapematch.solvers.sliding import share_ladder, slide
 
 # Contours are kept smooth, for their form, and sharp, for their detail. A part is a third of an outline or so.
 BLURS, PART_BLURS = (0.0035, 0.001), (0.01, 0.003)

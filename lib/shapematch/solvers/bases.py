@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import ZERO, Floats, Ints, inline_kernel, kernel
-from shapematch.solvers.kdtree import KDTree, near_spheres, squared_distance
+from shapematch.geometry.kdtree import KDTree, near_spheres, squared_distance
 
 FLAT = 1e-6  # a simplex whose height is below this share of its first edge counts as flat
 BUDGET = 1_000_000_000

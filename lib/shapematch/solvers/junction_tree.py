@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, Ints, check_count, kernel
 from shapematch.geometry.coordinates import MAX_POINTS, as_coordinates
+from shapematch.geometry.kdtree import KDTree, build_tree, near_spheres, squared_distance
 from shapematch.solvers.bases import BUDGET, Budget, base_images, orientation, spread_base
 from shapematch.solvers.hugin import Hugin
-from shapematch.solvers.kdtree import KDTree, build_tree, near_spheres, squared_distance
 from shapematch.solvers.ktree import KTree
 from shapematch.solvers.restrictions import PairList, Restrictions, check_pairs, is_forbidden, log_prior
 

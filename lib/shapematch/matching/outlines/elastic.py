@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
-from shapematch.features.base import complex_points
+from shapematch.geometry.coordinates import complex_points
 from shapematch.matching.position_map import PositionMap
 
 FINE = 8  # candidate positions for each sample spacing; the next two count in these

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
-from shapematch.features.base import complex_points
 from shapematch.features.height import heights
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described

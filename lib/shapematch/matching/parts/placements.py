@@ -10,11 +10,11 @@ from shapematch.constraints.base import as_pairs
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.transforms import fit, procrustes
+from shapematch.matching.parts.sliding import SAME_PLACE
 from shapematch.matching.position_map import PositionMap
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 from shapematch.solvers.grouping import sample_counts
-from shapematch.solvers.sliding import SAME_PLACE
 
 SAMPLES = 100
 MOST_ALTERNATIVES = 7

@@ -11,12 +11,12 @@ from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 from shapematch.matching.parts.evidence import featureless, gap_roughness, plainness, shared_bends
 from shapematch.matching.parts.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.settling import grow
+from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import RIGID, Track, polish
 from shapematch.matching.parts.windowed import Run, solve_hypotheses, solver_for
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.solvers.settling import grow
-from shapematch.solvers.sliding import share_ladder, slide
 
 EDGES, BLUR = 192, 0.005  # of the track from which probes are cut
 PROBE = 16  # edges, each of them a whole number of the track's

@@ -9,11 +9,11 @@ from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
 from shapematch.matching.parts.evidence import featureless, shared_bends, smoothed_gap
 from shapematch.matching.parts.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import Track, polish
 from shapematch.matching.parts.windowed import solve_hypotheses, solver_for
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.solvers.sliding import share_ladder, slide
 
 CANDIDATES = 12
 SLIDING_SHARES = share_ladder(*SHARES, 0.05)

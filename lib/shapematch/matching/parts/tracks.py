@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, kernel
-from shapematch.features.base import complex_points
 from shapematch.geometry.contour import Contour
-from shapematch.solvers.settling import settle
+from shapematch.geometry.coordinates import complex_points
+from shapematch.matching.parts.settling import settle
 
 DENSE = 1024  # points at which a contour is read, before smoothing
 FINE = 100  # pairs of positions in a finished placement

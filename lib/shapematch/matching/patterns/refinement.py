@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import ZERO, Floats, Ints, kernel
+from shapematch.geometry.kdtree import nearest
 from shapematch.matching.patterns.pairing import assign, pair_chances
 from shapematch.matching.patterns.poses import invert, move, refit
 from shapematch.matching.verdict import RESOLUTION, Field, Freedom, log_chance
 from shapematch.solvers.bases import AFFINE, determinant
-from shapematch.solvers.kdtree import nearest
 from shapematch.solvers.restrictions import is_forbidden
 
 ROUNDS = 12

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import ZERO, Floats, Ints, inline_kernel, kernel
+from shapematch.geometry.grid import Grid, cell_of
+from shapematch.geometry.kdtree import nearest, squared_distance
 from shapematch.matching.patterns.poses import frame, move
 from shapematch.matching.verdict import Field, ball_volume
-from shapematch.solvers.grid import Grid, cell_of
-from shapematch.solvers.kdtree import nearest, squared_distance
 
 PROBE_WORK = 6  # in the units of a Budget
 CROWDED = 40  # a cell with more points than this is searched through the tree

@@ -2,12 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from tests.constraints.dense_window import DenseWindow
 
 import shapematch as sm
 from shapematch.constraints import Order, Window
 from shapematch.constraints.diagonals import Diagonal
 from shapematch.constraints.population import Population
-from shapematch.experiments.dense_window import DenseWindow
 from shapematch.solvers.two_passes import two_passes
 
 SOLVERS = [sm.ParticleFilter(), sm.ParticleFilter(plain=True), sm.DynamicProgramming()]

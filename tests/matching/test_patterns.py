@@ -11,9 +11,9 @@ from scipy.spatial.distance import cdist
 import shapematch as sm
 from shapematch.experiments.point_sets import photograph, trial
 from shapematch.experiments.posing import random_pose
+from shapematch.geometry.kdtree import build_tree, nearest
 from shapematch.matching.patterns import task as patterns
 from shapematch.matching.patterns.pairing import assign
-from shapematch.solvers.kdtree import build_tree, nearest
 
 MODELS = ("rigid", "similarity", "affine")
 METHODS = (None, sm.JunctionTree(), sm.Relaxation())

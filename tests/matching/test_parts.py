@@ -8,10 +8,10 @@ import shapematch as sm
 from shapematch.constraints import Order, Window
 from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer
 from shapematch.experiments.posing import random_pose
-from shapematch.features.base import complex_points
+from shapematch.geometry.coordinates import complex_points
 from shapematch.geometry.transforms import procrustes
-from shapematch.solvers.settling import settle
-from shapematch.solvers.sliding import slide
+from shapematch.matching.parts.settling import settle
+from shapematch.matching.parts.sliding import slide
 
 METHODS = [None, sm.ParticleFilter(), sm.DynamicProgramming()]
 KINDS = sm.datasets.CLASSES
