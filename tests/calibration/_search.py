@@ -1,0 +1,28 @@
+"""The search that the topics share."""
+
+from functools import cache
+from unittest.mock import patch
+
+from shapematch.matching import fitted
+
+
+def coordinate_search(score, grids, start, least_gain=0.0):
+    """Raise `score()` by changing one fitted number at a time, until no change gains more than `least_gain`.
+
+    `score` takes no arguments: the values on trial are in `fitted` while it runs. `grids` gives the values open to
+    each name, and `start` where each begins, so that the result does not depend on what is shipped.
+    """
+
+    @cache
+    def score_of(*values):
+        with patch.multiple(fitted, **dict(zip(grids, values, strict=True))):
+            return score()
+
+    best, previous = {name: start[name] for name in grids}, None
+    while best != previous:
+        previous = best
+        for name, grid in grids.items():
+            rival = max(({**best, name: value} for value in grid), key=lambda trial: score_of(*trial.values()))
+            if score_of(*rival.values()) > score_of(*best.values()) + least_gain:
+                best = rival
+    return best
