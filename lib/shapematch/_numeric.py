@@ -40,6 +40,19 @@ def inline_kernel(function: _Function) -> _Function:
     return _compile(function, forceinline=True)
 
 
+@inline_kernel
+def draw(weights: Floats, level: float) -> tuple[int, float]:
+    """Lay the weights end to end: the one in which `level` falls, and how far into it. -1 if all are 0."""
+    chosen, within = -1, 0.0
+    for k in range(len(weights)):
+        if weights[k] > 0:
+            chosen, within = k, min(level, weights[k] * (1 - 1e-9))
+            level -= weights[k]
+            if level < 0:
+                break
+    return chosen, within
+
+
 def check_count(name: str, value: object, least: int, most: int) -> int:
     """Return `value` if it is a whole number in range, and otherwise say what is allowed."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:

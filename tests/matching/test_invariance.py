@@ -68,6 +68,19 @@ class TestEveryTask:
         assert m.distance == pytest.approx(expected.distance, rel=0.05)
         assert m.transfer(move_source(shared)) == pytest.approx(move_target(expected.transfer(shared)), abs=0.01 * unit)
 
+    def test_swapping_the_sides_swaps_the_result(self, source, target, settings):
+        if isinstance(source, sm.Points) and len(source) == len(target):
+            source = sm.Points(source.points[2:])  # of two equal sets, the source is the pattern
+        target = sm.perturb.noise(target, 0.01)
+        m, back = sm.match(source, target, **settings), sm.match(target, source, **settings)
+        order = np.lexsort(back.pairs.T)
+        assert m.pairs.tolist() == back.pairs[order, ::-1].tolist()
+        assert m.confidence.tolist() == back.confidence[order].tolist()
+        assert (m.distance, m.mirrored, m.found) == (back.distance, back.mirrored, back.found)
+        assert (m.source_stretch, m.target_stretch) == (back.target_stretch, back.source_stretch)
+        shared = m.source.points[m.pairs[:, 0]]
+        assert np.median(np.abs(back.transfer(m.transfer(shared)) - shared)) < 0.01
+
     def test_a_seed_gives_one_result_on_any_thread(self, source, target, settings):
         target = sm.perturb.noise(target, 0.01)
         expected = sm.match(source, target, seed=7, **settings)

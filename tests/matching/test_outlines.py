@@ -40,8 +40,9 @@ class TestEveryMethod:
             assert m.distance == pytest.approx(expected.distance, rel=1e-4)
 
     def test_swapping_gives_the_same_distance(self, method):
-        for other in (OTHER_CAT, sm.perturb.mirror(OTHER_CAT), sm.datasets.shape("key")):
-            assert sm.match(CAT, other, method).distance == pytest.approx(sm.match(other, CAT, method).distance)
+        others = [sm.datasets.shape(kind, 1) for kind in sm.datasets.CLASSES]
+        for other in (*others, sm.perturb.mirror(OTHER_CAT), sm.perturb.rotate(CAT, 30)):
+            assert sm.match(CAT, other, method).distance == sm.match(other, CAT, method).distance
 
     def test_a_mirror_image_is_recognised_unless_forbidden(self, method):
         mirror = sm.perturb.mirror(OTHER_CAT)

@@ -1,4 +1,8 @@
-"""Global constraints (section 7): given a particle's pairs, which pairs may it add?"""
+"""Which pairs may stand together (section 7), one file a constraint.
+
+A constraint turns a particle's pairs into the matrix GC. `base` defines that, and draws from any such rule. The
+built-in ones bring compiled samplers that never build GC, and these grow the arrays of `population`.
+"""
 
 import lazy_loader
 

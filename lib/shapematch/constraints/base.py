@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Bools, Floats, Ints
+from shapematch._numeric import Bools, Floats, Ints, draw
 from shapematch.constraints.population import Population
 
 Rule: TypeAlias = Callable[[Ints, Floats], ArrayLike]
@@ -77,9 +77,8 @@ class Sampler(ABC):
     def set_out(self, population: Population, empty: Ints, weights: Floats, rng: np.random.Generator) -> None:
         """Give each of the `empty` particles a first pair. The draws are stratified, to spread them out."""
         if len(empty) and weights.any():
-            cells = draw(weights.ravel(), (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty))
-            population.pairs[empty, 0] = np.transpose(np.divmod(cells, self.L.shape[1]))
-            population.gains[empty, 0], population.sizes[empty] = self.L.flat[cells], 1
+            cells = np.array(draw_cells(weights, (rng.permutation(len(empty)) + rng.random(len(empty))) / len(empty)))
+            population.pairs[empty, 0], population.gains[empty, 0], population.sizes[empty] = cells, self.L[*cells.T], 1
 
     def patch(self, population: Population, shares: Floats, rng: np.random.Generator) -> Bools:
         """Mark, for each particle, neighbouring pairs that cover the given share of the source."""
@@ -99,11 +98,14 @@ def as_constraint(rule: Rule) -> Constraint:
 
 def as_pairs(given: ArrayLike, shape: tuple[int, ...]) -> Ints:
     """(k, 2) indices that lie within a matrix of this shape."""
-    pairs = np.asarray(given)
+    pairs = np.asarray(list(given) if isinstance(given, set | frozenset) else given)
     if pairs.size == 0:
         return np.empty((0, 2), np.int64)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
-        raise ValueError("Give pairs as whole numbers (source row, target row), such as [(3, 17)].")
+        raise ValueError(
+            "Give pairs as whole numbers (source row, target row), such as [(3, 17)], "
+            f"not as {pairs.dtype} of shape {pairs.shape}."
+        )
     outside = ((pairs < 0) | (pairs >= shape)).any(axis=1)
     if outside.any():
         raise ValueError(
@@ -118,11 +120,11 @@ def chances(weights: Floats, allowed: Bools) -> Floats:
     return np.asarray(np.maximum(weights / (weights.max() or 1), FAINTEST) * allowed)
 
 
-def draw(weights: Floats, uniforms: Floats) -> Ints:
-    """Indices chosen in proportion to `weights`, one for each uniform number."""
-    cumulative = np.cumsum(weights)
-    levels = np.minimum(uniforms * cumulative[-1], np.nextafter(cumulative[-1], 0))
-    return np.asarray(np.searchsorted(cumulative, levels, "right"))
+def draw_cells(weights: Floats, uniforms: Floats) -> list[tuple[int, int]]:
+    """Cells of a matrix in proportion to their weights, one for each uniform number."""
+    totals = weights.sum(axis=1)
+    rows = (draw(totals, level) for level in (uniforms * totals.sum()).tolist())
+    return [(i, draw(weights[i], within)[0]) for i, within in rows]
 
 
 @dataclass(frozen=True)
@@ -170,12 +172,10 @@ class _MatrixSampler(Sampler):
                 GC = self.constraint.matrix(pairs, self.L)
                 W = self.proposal * GC
                 W[pairs[:, 0], pairs[:, 1]] = 0
-                rows = W.sum(axis=1)
-                if not rows.any():
+                if not W.any():
                     population.complete[p] = True
                     break
-                (i,) = draw(rows, rng.random(1))
-                (j,) = draw(W[i], rng.random(1))
+                ((i, j),) = draw_cells(W, rng.random(1))
                 population.pairs[p, size], population.gains[p, size] = (i, j), self.L[i, j] * GC[i, j]
                 population.sizes[p] += 1
         population.complete |= population.sizes == capacity

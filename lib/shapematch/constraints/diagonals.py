@@ -5,10 +5,12 @@ a particle follows the proposal with the most support: its strength times the L 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Bools, Floats, Ints, check_cells, kernel, vector_kernel
+from shapematch._numeric import ZERO, Floats, Ints, check_cells, draw, kernel, vector_kernel
+from shapematch.constraints.population import Particles
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,27 @@ class Diagonal:
         """How many columns each cell lies beyond the diagonal, the shorter way round if `closed`."""
         apart = columns - self.centre - _shifts(np.array(self.slope), rows, shape[0])
         return (apart + shape[1] // 2) % shape[1] - shape[1] // 2 if closed else apart
+
+
+class Survey(NamedTuple):
+    """What the kernels know about the diagonals of L."""
+
+    L: Floats
+    shifts: Ints  # for each direction, slope and row, how far the diagonal has moved from its centre
+    period: int  # columns in a lap
+    proposed: Floats  # for each direction, the slope and the strength of the diagonal that each cell proposes
+    ways: Ints  # 1 or -1 for each direction
+    closed: bool
+    fixed: int  # the only centre allowed, or -1
+
+
+class Weights(NamedTuple):
+    """What a draw goes by. Each table repeats, so that no stretch of a row has to wrap."""
+
+    proposals: Floats
+    blur: Floats  # the window by distance from its diagonal: now, and at its final width
+    narrowest: Floats
+    near: float  # the distance within which a pair supports a diagonal
 
 
 class Diagonals:
@@ -38,26 +61,17 @@ class Diagonals:
         ways = np.sign(slopes[:, 0]).astype(np.int64)
         self.strengths, proposed = _survey(L, shifts % self.period, self.period)
         fixed = -1 if centre is None else centre % self.period
-        #: What the kernels need to know.
-        self.tables = (
-            L,
-            shifts % self.period,
-            self.strengths,
-            proposed,
-            ways,
-            self.closed,
-            fixed,
-        )
+        self.survey = Survey(L, shifts % self.period, self.period, proposed, ways, self.closed, fixed)
 
     @property
     def strongest_through(self) -> Floats:
         """For each cell, the strength of the strongest diagonal that passes through it."""
-        return np.asarray(self.tables[3][:, 1].max(axis=0))
+        return np.asarray(self.survey.proposed[:, 1].max(axis=0))
 
     def likeliest(self, pairs: Ints, near: float) -> Diagonal:
         """The diagonal that a particle with these pairs follows. With none, the strongest."""
         if len(pairs):
-            direction, slope, centre = _likeliest(np.ascontiguousarray(pairs), *self.tables, float(near))
+            direction, slope, centre = _likeliest(np.ascontiguousarray(pairs), self.survey, float(near))
         else:
             direction, slope, centre = map(int, np.unravel_index(self.strengths.argmax(), self.strengths.shape))
         if not self.closed and centre > (self.period + self.L.shape[1]) // 2:
@@ -118,8 +132,9 @@ def _intervals(partner: Ints, columns: int, way: int, closed: bool, free: Ints) 
 
 
 @kernel
-def _direction(pairs: Ints, proposed: Floats, ways: Ints, closed: bool, partner: Ints, free: Ints) -> int:
+def _direction(pairs: Ints, survey: Survey, partner: Ints, free: Ints) -> int:
     """The direction that the oldest pair prefers, unless the pairs run the other way. Fills the last two."""
+    proposed, ways, closed = survey.proposed, survey.ways, survey.closed
     for i in range(len(partner)):
         partner[i] = -1
     for k in range(len(pairs)):
@@ -133,17 +148,9 @@ def _direction(pairs: Ints, proposed: Floats, ways: Ints, closed: bool, partner:
 
 
 @kernel
-def _vote(
-    pairs: Ints,
-    counted: int,
-    L: Floats,
-    shifts: Ints,
-    proposed: Floats,
-    period: int,
-    near: float,
-    ballots: Floats,
-) -> tuple[int, int]:
+def _vote(pairs: Ints, counted: int, survey: Survey, direction: int, near: float, ballots: Floats) -> tuple[int, int]:
     """Add the pairs after the first `counted` to `ballots`: slope, centre, strength, support. Return the winner."""
+    L, shifts, proposed, period = survey.L, survey.shifts[direction], survey.proposed[direction], survey.period
     for new in range(counted, len(pairs)):
         i, j = pairs[new, 0], pairs[new, 1]
         slope = int(proposed[0, i, j])
@@ -154,12 +161,7 @@ def _vote(
             support += L[u, v] * _is_near(v - centre - shifts[slope, u], period, near)
             apart = j - int(ballots[old, 1]) - shifts[int(ballots[old, 0]), i]
             ballots[old, 3] += L[i, j] * _is_near(apart, period, near)
-        ballots[new, 0], ballots[new, 1], ballots[new, 2], ballots[new, 3] = (
-            slope,
-            centre,
-            proposed[1, i, j],
-            support,
-        )
+        ballots[new, 0], ballots[new, 1], ballots[new, 2], ballots[new, 3] = slope, centre, proposed[1, i, j], support
     best = 0
     for k in range(1, len(pairs)):
         if ballots[k, 2] * ballots[k, 3] > ballots[best, 2] * ballots[best, 3] * (1 + 1e-9):
@@ -174,20 +176,11 @@ def _is_near(apart: int, period: int, near: float) -> bool:
 
 
 @kernel
-def _likeliest(
-    pairs: Ints,
-    L: Floats,
-    shifts: Ints,
-    strengths: Floats,
-    proposed: Floats,
-    ways: Ints,
-    closed: bool,
-    fixed: int,
-    near: float,
-) -> tuple[int, int, int]:
-    d = _direction(pairs, proposed, ways, closed, np.empty(len(L), np.int64), np.empty((len(L), 2), np.int64))
-    slope, centre = _vote(pairs, 0, L, shifts[d], proposed[d], strengths.shape[2], near, np.empty((len(pairs), 4)))
-    return d, slope, centre if fixed < 0 else fixed
+def _likeliest(pairs: Ints, survey: Survey, near: float) -> tuple[int, int, int]:
+    rows = len(survey.L)
+    direction = _direction(pairs, survey, np.empty(rows, np.int64), np.empty((rows, 2), np.int64))
+    slope, centre = _vote(pairs, ZERO, survey, direction, near, np.empty((len(pairs), 4)))
+    return direction, slope, centre if survey.fixed < 0 else survey.fixed
 
 
 @vector_kernel
@@ -199,41 +192,26 @@ def _row_weight(proposals: Floats, i: int, first: int, count: int, blur: Floats,
 
 
 @kernel
-def extend(
-    pairs: Ints,
-    gains: Floats,
-    sizes: Ints,
-    complete: Bools,
-    stops: Ints,
-    L: Floats,
-    shifts: Ints,
-    strengths: Floats,
-    proposed: Floats,
-    ways: Ints,
-    closed: bool,
-    fixed: int,
-    near: float,
-    proposals: Floats,
-    blur: Floats,
-    narrowest: Floats,
-    uniforms: Floats,
-) -> None:
+def extend(particles: Particles, survey: Survey, tables: Weights, stops: Ints, uniforms: Floats) -> None:
     """Grow each particle to its stop, estimating its diagonal anew after every pair. GC is never built.
 
     Gains are taken in the narrowest window on the latest diagonal, so that scores from different iterations compare.
     """
-    (rows, columns), period = L.shape, strengths.shape[2]
-    partner, free = np.empty(rows, np.int64), np.empty((rows, 2), np.int64)
+    pairs, gains, sizes, complete = particles
+    L, shifts, period, _, ways, closed, fixed = survey
+    proposals, blur, narrowest, near = tables
+    rows, columns = L.shape
+    partner, free, cells = np.empty(rows, np.int64), np.empty((rows, 2), np.int64), np.empty(columns)
     starts, weights, ballots = np.empty(rows, np.int64), np.empty(rows), np.empty((gains.shape[1], 4))
     for p in range(len(sizes)):
         if complete[p] or sizes[p] == 0:
             complete[p] = True
             continue
-        size, counted, slope, centre = sizes[p], 0, 0, fixed
-        d = _direction(pairs[p, :size], proposed, ways, closed, partner, free)
+        size, counted, slope, centre = sizes[p], ZERO, 0, fixed
+        d = _direction(pairs[p, :size], survey, partner, free)
         while True:
             if fixed < 0:
-                slope, centre = _vote(pairs[p, :size], counted, L, shifts[d], proposed[d], period, near, ballots)
+                slope, centre = _vote(pairs[p, :size], counted, survey, d, near, ballots)
             total, counted = 0.0, size
             for i in range(rows):
                 start = period - centre - shifts[d, slope, i]  # of column 0 in the blur tables
@@ -242,19 +220,11 @@ def extend(
                 total += weights[i]
             if total == 0 or size == stops[p]:
                 break
-            left, i, j = uniforms[p, size] * total, 0, 0
-            for row in range(rows):
-                if weights[row] > 0:
-                    i = row
-                    if left < weights[row]:
-                        break
-                    left -= weights[row]
-            for column in range(free[i, 0], free[i, 0] + free[i, 1]):
-                weight = proposals[i, column] * blur[starts[i] + column]
-                if weight > 0:
-                    j, left = column - (columns if column >= columns else 0), left - weight
-                    if left < 0:
-                        break
+            i, within = draw(weights, uniforms[p, size] * total)
+            first, count = free[i, 0], free[i, 1]
+            for c in range(count):
+                cells[c] = proposals[i, first + c] * blur[starts[i] + first + c]
+            j = (first + draw(cells[:count], within)[0]) % columns
             pairs[p, size, 0], pairs[p, size, 1], partner[i] = i, j, j
             size += 1
             _intervals(partner, columns, ways[d], closed, free)

@@ -1,4 +1,4 @@
-"""How promising a pair is under the order constraint, judged by the chains of pairs just around it."""
+"""A look-ahead for the order constraint: local alignment scores (Smith and Waterman) through each pair."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from shapematch._numeric import Floats, kernel
 HORIZON = 0.15  # of the rows and columns; beyond it, finding the way is left to the particles
 
 
-def promise(L: Floats, closed: bool) -> Floats:
+def chain_scores(L: Floats, closed: bool) -> Floats:
     """Each entry of L plus the best chains that lead to it and from it, fading with their distance."""
     fade = float(np.exp(-2 / (HORIZON * sum(L.shape) + 4)))
     before = _chains(L.copy(), fade, closed)

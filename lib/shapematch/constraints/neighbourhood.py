@@ -1,15 +1,16 @@
 """Neighbourhood consistency (section 8.8). The paper gives its properties, and this formula reconstructs them."""
 
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from shapematch._numeric import Bools, Floats, Ints, check_cells, kernel
+from shapematch._numeric import Bools, Floats, Ints, check_cells, draw, kernel
 from shapematch.constraints.base import Constraint, Sampler, chances
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
-from shapematch.constraints.population import Population
+from shapematch.constraints.population import Particles, Population
 from shapematch.geometry.coordinates import as_coordinates, diameter
 
 AFRESH = 0.25  # a particle that is to lose more than this share starts again from nothing
@@ -83,25 +84,33 @@ class Neighbourhood(Constraint):
         return f"Neighbourhood(radius={self.radius:g}, tolerance={self.tolerance:g})"
 
 
+class _Tables(NamedTuple):
+    L: Floats
+    proposal: Floats
+    totals: Floats  # of each row of the proposal
+    ours: Floats  # the distances within each cloud
+    theirs: Floats
+    radius: float
+    tolerance: float
+    guided: bool
+
+
 class _NeighbourhoodSampler(Sampler):
     rounds = 10
 
     def __init__(self, rule: Neighbourhood, L: Floats, allowed: Bools, guided: bool) -> None:
         super().__init__(L)
-        self.rule, self.guided = rule, guided
-        self.proposal = chances((L / (L.max() or 1)) ** (2 if guided else 1), allowed)
-        self.totals = self.proposal.sum(axis=1)
-        self.ours, self.theirs = cdist(rule.source, rule.source), cdist(rule.target, rule.target)
+        proposal = chances((L / (L.max() or 1)) ** (2 if guided else 1), allowed)
+        ours, theirs = cdist(rule.source, rule.source), cdist(rule.target, rule.target)
+        self.tables = _Tables(L, proposal, proposal.sum(axis=1), ours, theirs, rule.radius, rule.tolerance, guided)
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
-        arrays = population.pairs, population.gains, population.sizes, population.complete
-        geometry = self.ours, self.theirs, self.rule.radius, self.rule.tolerance
-        _extend(*arrays, self.L, self.proposal, self.totals, geometry, self.guided, count, rng)
+        _extend(population.arrays, self.tables, count, rng)
 
     def patch(self, population: Population, shares: Floats, rng: np.random.Generator) -> Bools:
         """A ball around a random point. All pairs hang on a particle's first, so large cuts take everything."""
-        distances = self.ours[rng.integers(len(self.ours), size=len(population))]
-        rims = np.sort(distances)[np.arange(len(shares)), (shares * (len(self.ours) - 1)).astype(int)]
+        distances = self.tables.ours[rng.integers(len(self.L), size=len(population))]
+        rims = np.sort(distances)[np.arange(len(shares)), (shares * (len(self.L) - 1)).astype(int)]
         inside = np.take_along_axis(distances, population.pairs[:, :, 0], axis=1) <= rims[:, None]
         return np.asarray((inside | (shares > AFRESH)[:, None]) & (shares > 0)[:, None])
 
@@ -112,31 +121,20 @@ def _consistency(d: Floats, e: Floats, radius: float, tolerance: float) -> Float
 
 
 @kernel
-def _extend(
-    pairs: Ints,
-    gains: Floats,
-    sizes: Ints,
-    complete: Bools,
-    L: Floats,
-    proposal: Floats,
-    totals: Floats,
-    geometry: tuple[Floats, Floats, float, float],
-    guided: bool,
-    count: int,
-    rng: np.random.Generator,
-) -> None:
+def _extend(particles: Particles, tables: _Tables, count: int, rng: np.random.Generator) -> None:
     """Works out one row of GC at a time.
 
     A plain draw is exact: rejection sampling on a bound of each row's weight, which holds because GC only falls.
     A guided draw takes the row nearest to those already paired, where the constraint has most to say, and
     a column in proportion to W squared.
     """
-    ours = geometry[0]
+    pairs, gains, sizes, complete = particles
+    L, proposal, ours, guided = tables.L, tables.proposal, tables.ours, tables.guided
     n, m = L.shape
     GC, W, free, gaps = np.empty(m), np.empty(m), np.empty(m), np.empty(n)
     nearest = np.zeros(n, np.int64)
     for p in range(len(sizes)):
-        held, bounds, size, seen = pairs[p], totals.copy(), sizes[p], 0
+        held, bounds, size, seen = pairs[p], tables.totals.copy(), sizes[p], 0
         stop = min(size + count, len(held))
         free[:], gaps[:] = 1.0, np.inf
         while size < stop and not complete[p]:
@@ -146,16 +144,16 @@ def _extend(
                     if ours[held[k, 0], row] < gaps[row]:
                         gaps[row], nearest[row] = ours[held[k, 0], row], k
             seen, outwards = size, guided and size > 0
-            i = _closest(gaps, bounds) if outwards else _draw(bounds, rng)
+            i = _closest(gaps, bounds) if outwards else draw(bounds, rng.random() * bounds.sum())[0]
             if i < 0:
                 complete[p] = True
                 break
-            _fill_row(GC, i, held[:size], nearest[i], free, geometry)
+            _fill_row(GC, i, held[:size], nearest[i], free, tables)
             for j in range(m):
                 W[j] = proposal[i, j] * (GC[j] ** 2 if guided else GC[j]) if GC[j] > 0 else 0.0
             bound, bounds[i] = bounds[i], W.sum()
             if bounds[i] > (0.0 if outwards else rng.random() * bound):
-                j = _draw(W, rng)
+                j = draw(W, rng.random() * bounds[i])[0]
                 held[size, 0], held[size, 1], gains[p, size] = i, j, L[i, j] * GC[j]
                 size += 1
         sizes[p] = size
@@ -163,11 +161,9 @@ def _extend(
 
 
 @kernel
-def _fill_row(
-    GC: Floats, i: int, held: Ints, nearest: int, free: Floats, geometry: tuple[Floats, Floats, float, float]
-) -> None:
+def _fill_row(GC: Floats, i: int, held: Ints, nearest: int, free: Floats, tables: _Tables) -> None:
     """Row i of GC. The nearest pair is asked first, since it rules out nearly every column."""
-    ours, theirs, radius, tolerance = geometry
+    ours, theirs, radius, tolerance = tables.ours, tables.theirs, tables.radius, tables.tolerance
     for j in range(len(GC)):
         GC[j] = free[j]
     if len(held):
@@ -180,17 +176,6 @@ def _fill_row(
             k -= 1
             value = min(value, _consistency(ours[i, held[k, 0]], theirs[j, held[k, 1]], radius, tolerance))
         GC[j] = value
-
-
-@kernel
-def _draw(weights: Floats, rng: np.random.Generator) -> int:
-    """Reservoir sampling: an index in proportion to `weights`, or -1 if all are 0."""
-    chosen, total = -1, 0.0
-    for k in range(len(weights)):
-        total += weights[k]
-        if weights[k] > 0 and rng.random() * total <= weights[k]:
-            chosen = k
-    return chosen
 
 
 @kernel

@@ -1,12 +1,13 @@
 """No constraint (section 7.1) and one-to-one correspondence (section 7.2)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Bools, Floats, Ints, vector_kernel
+from shapematch._numeric import Bools, Floats, Ints, draw, vector_kernel
 from shapematch.constraints.base import Constraint, Sampler, chances
-from shapematch.constraints.population import Population
+from shapematch.constraints.population import Particles, Population
 
 
 @dataclass(frozen=True)
@@ -47,67 +48,53 @@ class OneToOne(Constraint):
         return type(other) in (Unconstrained, OneToOne)
 
 
+class _Tables(NamedTuple):
+    L: Floats
+    proposal: Floats
+    totals: Floats  # of each row of the proposal
+    exclusive: bool
+
+
 class _FreeSampler(Sampler):
     def __init__(self, L: Floats, proposal: Floats, exclusive: bool) -> None:
         super().__init__(L)
-        self.proposal, self.totals, self.exclusive = proposal, proposal.sum(axis=1), exclusive
+        self.tables = _Tables(L, proposal, proposal.sum(axis=1), exclusive)
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
-        arrays = population.pairs, population.gains, population.sizes, population.complete
-        _extend(*arrays, self.L, self.proposal, self.totals, self.exclusive, count, rng)
+        _extend(population.arrays, self.tables, count, rng)
 
 
 @vector_kernel
-def _extend(
-    pairs: Ints,
-    gains: Floats,
-    sizes: Ints,
-    complete: Bools,
-    L: Floats,
-    proposal: Floats,
-    totals: Floats,
-    exclusive: bool,
-    count: int,
-    rng: np.random.Generator,
-) -> None:
+def _extend(particles: Particles, tables: _Tables, count: int, rng: np.random.Generator) -> None:
     """Rejection sampling on an upper bound of each row's weight, which is made exact whenever the row is tried."""
+    pairs, gains, sizes, complete = particles
+    L, proposal, totals, exclusive = tables
     m = L.shape[1]
     row, free = np.empty(m), np.empty(m)
     for p in range(len(sizes)):
         bounds, size = totals.copy(), sizes[p]
         stop = min(size + count, gains.shape[1])
         free[:] = 1.0
-        for k in range(size if exclusive else 0):
-            bounds[pairs[p, k, 0]] = free[pairs[p, k, 1]] = 0.0
+        if exclusive:
+            for k in range(size):
+                bounds[pairs[p, k, 0]] = free[pairs[p, k, 1]] = 0.0
         while size < stop and not complete[p]:
-            i = _pick(bounds, rng.random())
+            i = draw(bounds, rng.random() * bounds.sum())[0]
             if i < 0:
                 complete[p] = True
                 break
             for j in range(m):
                 row[j] = proposal[i, j] * free[j]
-            for k in range(0 if exclusive else size):
-                if pairs[p, k, 0] == i:
-                    row[pairs[p, k, 1]] = 0.0
+            if not exclusive:
+                for k in range(size):
+                    if pairs[p, k, 0] == i:
+                        row[pairs[p, k, 1]] = 0.0
             bound, bounds[i] = bounds[i], row.sum()
             if rng.random() * bound < bounds[i]:
-                j = _pick(row, rng.random())
+                j = draw(row, rng.random() * bounds[i])[0]
                 pairs[p, size, 0], pairs[p, size, 1], gains[p, size] = i, j, L[i, j]
                 size += 1
                 if exclusive:
                     bounds[i] = free[j] = 0.0
         sizes[p] = size
         complete[p] = complete[p] or size == gains.shape[1]
-
-
-@vector_kernel
-def _pick(weights: Floats, uniform: float) -> int:
-    """An index in proportion to `weights`, or -1 if all are 0."""
-    left, chosen = uniform * weights.sum(), -1
-    for k in range(len(weights)):
-        if weights[k] > 0:
-            chosen = k
-            left -= weights[k]
-            if left < 0:
-                break
-    return chosen

@@ -6,18 +6,18 @@ piece of code serves both ways round.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shapematch._numeric import Bools, Floats, Ints, kernel, vector_kernel
+from shapematch._numeric import Bools, Floats, Ints, draw, kernel, vector_kernel
 from shapematch.constraints.base import Constraint, Sampler, chances
-from shapematch.constraints.look_ahead import promise
+from shapematch.constraints.look_ahead import chain_scores
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
-from shapematch.constraints.population import Population
+from shapematch.constraints.population import Particles, Population
 
-SHARPNESS = 24  # a guided draw follows this power of a pair's promise
+SHARPNESS = 24  # a guided draw follows this power of a pair's chain score
 SLACKS = (0.0, 0.2, 1.0)  # by turns, particles pass over pairs that forfeit more than this share of a gap
 
 
@@ -53,7 +53,7 @@ class Order(Constraint):
         return _OrderSampler(self, L, allowed, guided)
 
     def guide(self, L: Floats) -> Floats:
-        best = np.max([_turned(promise(_turned(L, d), self.closed), d) for d in self.directions], axis=0)
+        best = np.max([_turned(chain_scores(_turned(L, d), self.closed), d) for d in self.directions], axis=0)
         return np.asarray((best / (best.max() or 1)) ** 16)
 
     def capacity(self, rows: int, columns: int) -> int:
@@ -67,51 +67,58 @@ def _turned(matrix: NDArray[Any], direction: int) -> NDArray[Any]:
     return matrix[:, ::-1] if direction else matrix
 
 
+class _Tables(NamedTuple):
+    L: Floats
+    proposals: Floats  # for each direction, with each row twice over so that no gap wraps
+    closed: bool
+    directions: Ints
+    guided: bool
+
+
 class _OrderSampler(Sampler):
     """When guided, each half of the population sets out in one direction, so that neither is lost early."""
 
     def __init__(self, order: Order, L: Floats, allowed: Bools, guided: bool) -> None:
         super().__init__(L)
-        self.closed, self.directions, self.guided = bool(order.closed), np.array(order.directions), guided
         n, m = L.shape
-        self.proposals = np.empty((2, n, 2 * m))  # each row twice over, so that no gap wraps
+        proposals = np.empty((2, n, 2 * m))
+        self.tables = _Tables(L, proposals, bool(order.closed), np.array(order.directions), guided)
         self.first_chances = []
         for direction in order.directions:
             weights = _turned(L, direction)
             if guided:
-                weights = promise(weights / (L.max() or 1), self.closed)
+                weights = chain_scores(weights / (L.max() or 1), order.closed)
                 self.first_chances.append(chances(_turned(_first_chances(weights), direction), allowed))
                 weights = _sharpened(weights)
             weights = chances(weights, _turned(allowed, direction))
-            self.proposals[direction, :, :m] = self.proposals[direction, :, m:] = weights
+            proposals[direction, :, :m] = proposals[direction, :, m:] = weights
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         stops = np.minimum(population.sizes + count, population.gains.shape[1])
-        if self.guided and not population.sizes.all():
-            halves = np.arange(len(population)) * len(self.directions) // len(population)
+        if self.tables.guided and not population.sizes.all():
+            halves = np.arange(len(population)) * len(self.first_chances) // len(population)
             for half, weights in enumerate(self.first_chances):
                 self.set_out(population, np.flatnonzero((population.sizes == 0) & (halves == half)), weights, rng)
         uniforms = rng.random((len(population), min(count, population.gains.shape[1])))
-        arrays = population.pairs, population.gains, population.sizes, population.complete
-        _extend(*arrays, stops, self.L, self.proposals, self.closed, self.directions, self.guided, uniforms)
+        _extend(population.arrays, self.tables, stops, uniforms)
 
 
-def _sharpened(promises: Floats) -> Floats:
+def _sharpened(scores: Floats) -> Floats:
     """Finer sampling makes neighbours in a row more alike, so they need a higher power to be told apart."""
-    logs = np.log(promises + 1e-300)
+    logs = np.log(scores + 1e-300)
     tops = logs.max(axis=1, keepdims=True)
-    logs = SHARPNESS * (tops - tops.max()) + max(SHARPNESS, min(promises.shape)) * (logs - tops)
+    logs = SHARPNESS * (tops - tops.max()) + max(SHARPNESS, min(scores.shape)) * (logs - tops)
     return np.asarray(np.exp(np.maximum(logs, -640)))
 
 
-def _first_chances(promises: Floats) -> Floats:
+def _first_chances(scores: Floats) -> Floats:
     """A first pair settles a particle's diagonal, so it is drawn broadly, favouring strong diagonals."""
-    n, m = promises.shape
+    n, m = scores.shape
     diagonals = np.arange(m) + (m - np.arange(n) * m // n)[:, None]
-    strengths = np.bincount(diagonals.ravel(), promises.ravel(), 2 * m).reshape(2, m).sum(axis=0)
+    strengths = np.bincount(diagonals.ravel(), scores.ravel(), 2 * m).reshape(2, m).sum(axis=0)
     strengths /= strengths.max() or 1
     broad, keen = strengths**4 + 1e-9, strengths**400 + 1e-9  # a quarter set out on the very strongest
-    return np.asarray(promises * np.tile(3 * broad / broad.sum() + keen / keen.sum(), 2)[diagonals])
+    return np.asarray(scores * np.tile(3 * broad / broad.sum() + keen / keen.sum(), 2)[diagonals])
 
 
 @kernel
@@ -178,30 +185,16 @@ def _walk(proposals: Floats, gaps: Ints, g: int, slack: float, stop: float) -> t
         for c in range(np.uint64(first), np.uint64(end)):  # unsigned indices let the sum vectorise
             line += proposals[direction, row, c]
         if total + line > stop:
-            chosen = first
-            for c in range(first, end):
-                if proposals[direction, row, c] > 0 and total <= stop:
-                    total, chosen = total + proposals[direction, row, c], c
-            return total, r, chosen - left
+            return total, r, first - left + draw(proposals[direction, row, first:end], stop - total)[0]
         total += line
     return total, -1, -1
 
 
 @kernel
-def _extend(
-    pairs: Ints,
-    gains: Floats,
-    sizes: Ints,
-    complete: Bools,
-    stops: Ints,
-    L: Floats,
-    proposals: Floats,
-    closed: bool,
-    directions: Ints,
-    guided: bool,
-    uniforms: Floats,
-) -> None:
+def _extend(particles: Particles, tables: _Tables, stops: Ints, uniforms: Floats) -> None:
     """Draw a gap by its weight and a cell within it, then split the gap there."""
+    pairs, gains, sizes, complete = particles
+    L, proposals, closed, directions, guided = tables
     n, m = L.shape
     partner, gaps, weights = np.empty(n, np.int64), np.empty((2 * n + 4, 5), np.int64), np.empty(2 * n + 4)
     for p in range(len(sizes)):
@@ -223,13 +216,7 @@ def _extend(
                 continue
             if size == stops[p]:
                 break
-            left, chosen = uniforms[p, size - first] * total, 0
-            for g in range(count):
-                if weights[g] > 0:
-                    chosen, within = g, min(left, weights[g] * (1 - 1e-9))
-                    left -= weights[g]
-                    if left < 0:
-                        break
+            chosen, within = draw(weights[:count], uniforms[p, size - first] * total)
             _, r, c = _walk(proposals, gaps, chosen, spare, within)
             direction, top, rows = gaps[chosen, 0], gaps[chosen, 1], gaps[chosen, 2]
             start, columns = gaps[chosen, 3], gaps[chosen, 4]

@@ -1,10 +1,20 @@
 """All particles in a few arrays, so that resampling is a gather."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from shapematch._numeric import Bools, Floats, Ints, kernel
+
+
+class Particles(NamedTuple):
+    """A population's arrays, as kernels take them."""
+
+    pairs: Ints
+    gains: Floats
+    sizes: Ints
+    complete: Bools
 
 
 @dataclass
@@ -26,6 +36,10 @@ class Population:
         return cls(pairs, gains, np.full(particles, len(pins)), np.zeros(particles, bool), len(pins))
 
     @property
+    def arrays(self) -> Particles:
+        return Particles(self.pairs, self.gains, self.sizes, self.complete)
+
+    @property
     def scores(self) -> Floats:
         """The logarithm of each particle's weight (eq. 7)."""
         return np.asarray(self.gains.sum(axis=1))
@@ -43,11 +57,12 @@ class Population:
 
     def remove(self, doomed: Bools) -> None:
         """Delete the pairs marked in a (particles, capacity) mask."""
-        _compact(self.pairs, self.gains, self.sizes, self.complete, self.pinned, doomed)
+        _compact(self.arrays, self.pinned, doomed)
 
 
 @kernel
-def _compact(pairs: Ints, gains: Floats, sizes: Ints, complete: Bools, pinned: int, doomed: Bools) -> None:
+def _compact(particles: Particles, pinned: int, doomed: Bools) -> None:
+    pairs, gains, sizes, complete = particles
     for p in range(len(sizes)):
         kept = pinned
         for k in range(pinned, sizes[p]):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints
 from shapematch.constraints.base import Constraint, Sampler, as_pairs, chances
-from shapematch.constraints.diagonals import Diagonal, Diagonals, extend
+from shapematch.constraints.diagonals import Diagonal, Diagonals, Weights, extend
 from shapematch.constraints.one_to_one import OneToOne, Unconstrained
 from shapematch.constraints.order import Order
 from shapematch.constraints.population import Population
@@ -125,12 +125,11 @@ class _WindowSampler(Sampler):
         self.window, self.diagonals, self.t = window, window.diagonals(L), -1
         self.rounds = window.rounds
         period = self.diagonals.period
-        # Both tables repeat, so that no stretch of a row has to wrap.
         self.apart = (np.arange(3 * period) + period // 2) % period - period // 2
         self.narrowest = _bell(self.apart, window.sigma_min)
         proposals = chances(_guide(self.diagonals) if guided else L, allowed)
         self.proposals = np.hstack([proposals, proposals])
-        self.first_chances = (proposals * window.matrix(np.empty((0, 2), np.int64), L)).ravel()
+        self.first_chances = proposals * window.matrix(np.empty((0, 2), np.int64), L)
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         self.t += count
@@ -138,23 +137,8 @@ class _WindowSampler(Sampler):
         self.set_out(population, np.flatnonzero(population.sizes == 0), self.first_chances, rng)
         sigma = self.window.sigma(self.t, *self.L.shape)
         blur = self.narrowest if sigma == self.window.sigma_min else _bell(self.apart, sigma)
-        arrays = (
-            population.pairs,
-            population.gains,
-            population.sizes,
-            population.complete,
-            stops,
-            *self.diagonals.tables,
-        )
-        uniforms = rng.random(population.gains.shape)
-        extend(
-            *arrays,
-            float(self.window.sigma_min),
-            self.proposals,
-            blur,
-            self.narrowest,
-            uniforms,
-        )
+        weights = Weights(self.proposals, blur, self.narrowest, float(self.window.sigma_min))
+        extend(population.arrays, self.diagonals.survey, weights, stops, rng.random(population.gains.shape))
 
     def patch(self, population: Population, shares: Floats, rng: np.random.Generator) -> Bools:
         """Pairs that the narrowed window has left behind recede too."""

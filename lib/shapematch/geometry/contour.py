@@ -80,6 +80,10 @@ class Contour:
             raise ValueError(f"Points on a contour need shape (k, 2), not {queries.shape}.")
         return _nearest_positions(self.path.copy(), self.knots, queries)
 
+    def shortest_way(self, apart: Floats) -> Floats:
+        """Differences of positions, taken the shorter way round an outline."""
+        return apart - np.rint(apart) if self.closed else apart
+
     def with_points(self, xy: ArrayLike) -> "Contour":
         """A contour with the same name, closure and axes through other vertices."""
         return Contour(xy, self.closed, name=self.name, y_down=self.y_down)

@@ -56,6 +56,12 @@ def spread(points: Floats) -> float:
     return float(np.sqrt(np.vdot(centred, centred) / len(points)))
 
 
+def relative_residual(moved: Floats, goals: Floats) -> float:
+    """The root mean square gap between two sets of rows, over the spread of the second."""
+    gaps = moved - goals
+    return float(np.sqrt(np.vdot(gaps, gaps) / len(gaps))) / (spread(goals) or 1.0)
+
+
 def diameter(points: Floats) -> float:
     """The width of a typical cloud with this spread. A stray point changes it less than the true width."""
     return 3 * spread(points)

@@ -1,26 +1,35 @@
-"""The entry point: validate once, then hand the shapes to the task that suits them."""
+"""The entry point: validate once, put the two shapes in order, and hand them to the engine that suits them.
 
-from __future__ import annotations
+Engines always get the leading shape as their source: the curve before the outline, and the smaller point set before
+the larger. So `match(a, b)` and `match(b, a)` are one computation, down to its random draws.
+"""
 
+from collections.abc import Callable
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch import matching
 from shapematch._numeric import check_count
+from shapematch.constraints.base import Rule
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import MODELS, Model
 from shapematch.matching.result import Match
-from shapematch.matching.settings import Method, Pairs, Settings
+from shapematch.matching.settings import SAMPLES, Method, Settings
+from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.grouping import sample_counts
+from shapematch.solvers.hungarian import Hungarian
+from shapematch.solvers.junction_tree import JunctionTree
+from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.relaxation import Relaxation
+from shapematch.solvers.restrictions import checked_pins
 
-if TYPE_CHECKING:
-    from shapematch.constraints.base import Rule
+Engine = Callable[..., Match]
 
-_ORDERED = ("ParticleFilter", "DynamicProgramming")
-_UNORDERED = ("ParticleFilter", "Hungarian")
+_ORDERED, _UNORDERED = (ParticleFilter, DynamicProgramming), (ParticleFilter, Hungarian)
+_RIGID = (JunctionTree, Relaxation)
 
 
 def match(
@@ -43,7 +52,8 @@ def match(
     point sets. A bare array means Points, and a Contour against Points is treated as Points.
 
     Args:
-        method: a solver such as `ParticleFilter()`. None picks what measures best for the task.
+        method: a solver such as `ParticleFilter()`, or any object with `solve(L, constraint, seed, *, pin, forbid)`.
+            None picks what measures best for the task.
         model: "rigid" (the default for Points), "similarity" (the default for Contours), "affine" or
             "deformable". For Contours it chooses only the transform that is fitted to the pairs.
         reflection: whether the target may be a mirror image.
@@ -66,6 +76,13 @@ def match(
         raise ValueError(f"model must be one of {', '.join(map(repr, MODELS))}, not {model!r}.")
     if noise is not None and (contours or not isinstance(noise, Real) or not 0 <= noise < np.inf):
         raise ValueError("noise applies to Points only, as a standard deviation of 0 or more in their units.")
+    if not contours:
+        source, target = _as_points(source, "source"), _as_points(target, "target")
+    wanted = getattr(method, "samples", None)
+    samples = sample_counts(SAMPLES if wanted is None else wanted)
+    pin, forbid = checked_pins(
+        pin, forbid, samples if contours else (len(source), len(target)), one_to_one=not contours
+    )
     settings = Settings(
         model=model or ("similarity" if contours else "rigid"),
         method=method,
@@ -73,17 +90,15 @@ def match(
         partial=bool(partial),
         seed=check_count("seed", seed, 0, 2**64 - 1),
         constraint=constraint,
-        pin=_as_pairs("pin", pin),
-        forbid=_as_pairs("forbid", forbid),
+        pin=pin,
+        forbid=forbid,
         noise=noise,
+        samples=samples,
     )
-    if both := set(settings.pin) & set(settings.forbid):
-        raise ValueError(f"The pair {min(both)} is both pinned and forbidden: drop it from one list.")
-    if constraint is not None:
-        _check_method(method, "A constraint of your own", ("ParticleFilter",))
-    if isinstance(source, Contour) and isinstance(target, Contour):
-        return _match_contours(source, target, settings)
-    return _match_points(_as_points(source), _as_points(target), settings)
+    engine = _engine(source, target, settings)
+    if _precedence(target, settings) < _precedence(source, settings):
+        return engine(target, source, settings.swapped()).swapped()
+    return engine(source, target, settings)
 
 
 def as_shape(shape: Contour | Points | ArrayLike) -> Contour | Points:
@@ -95,46 +110,53 @@ def as_shape(shape: Contour | Points | ArrayLike) -> Contour | Points:
     return Points(shape)
 
 
-def _match_contours(source: Contour, target: Contour, settings: Settings) -> Match:
-    if settings.partial:
-        _check_method(settings.method, "A shared stretch", _ORDERED)
-        return matching.match_stretch(source, target, settings)
-    if source.closed != target.closed:
-        _check_method(settings.method, "A part in a whole", _ORDERED)
-        return matching.match_part(source, target, settings)
-    if source.closed:
-        _check_method(settings.method, "A pair of outlines", (*_ORDERED, "Hungarian"))
-    else:
-        _check_method(settings.method, "A pair of open curves", _ORDERED)
-    return matching.match_outlines(source, target, settings)
+def _precedence(shape: Contour | Points, settings: Settings) -> tuple[object, ...]:
+    """The shape with the lower key leads. Coordinates decide only between copies, where either order would do."""
+    if isinstance(shape, Contour):
+        return shape.closed, shape.length if settings.partial else -shape.windiness, shape.points.tobytes()
+    method = settings.method
+    names_source_rows = isinstance(method, JunctionTree) and (method.base is not None or method.tree is not None)
+    return () if names_source_rows else (len(shape),)
 
 
-def _match_points(source: Points, target: Points, settings: Settings) -> Match:
+def _engine(source: Contour | Points, target: Contour | Points, settings: Settings) -> Engine:
+    method = settings.method
+    if settings.constraint is not None:
+        _check_method(method, "A constraint of your own", (ParticleFilter,))
+    if isinstance(source, Contour) and isinstance(target, Contour):
+        if settings.partial:
+            _check_method(method, "A shared stretch", _ORDERED)
+            return matching.match_stretch
+        if source.closed != target.closed:
+            _check_method(method, "A part in a whole", _ORDERED)
+            return matching.match_part
+        if source.closed:
+            _check_method(method, "A pair of outlines", (*_ORDERED, Hungarian))
+        else:
+            _check_method(method, "A pair of open curves", _ORDERED)
+        return matching.match_outlines
     dimensions = source.points.shape[1], target.points.shape[1]
     if dimensions[0] != dimensions[1]:
         raise ValueError("The source is {}D and the target {}D: give both the same columns.".format(*dimensions))
-    exact = ("JunctionTree", "Relaxation") if settings.model == "rigid" else ()
-    _check_method(settings.method, f"Points with model={settings.model!r}", (*exact, *_UNORDERED))
-    by_features = type(settings.method).__name__ in _UNORDERED or settings.constraint is not None
-    if settings.model == "deformable" or by_features:
-        return matching.match_clouds(source, target, settings)
-    return matching.match_pattern(source, target, settings)
+    exact = _RIGID if settings.model == "rigid" else ()
+    _check_method(method, f"Points with model={settings.model!r}", (*exact, *_UNORDERED))
+    by_pose = isinstance(method, _RIGID) or (method is None and settings.constraint is None)
+    return matching.match_pattern if by_pose and settings.model != "deformable" else matching.match_clouds
 
 
-def _check_method(method: Method | None, task: str, suitable: tuple[str, ...]) -> None:
-    if method is not None and type(method).__name__ not in suitable:
-        choices = ", ".join(f"sm.{name}()" for name in suitable)
-        raise ValueError(f"{task} cannot be matched with method={method!r}. Use {choices} or None.")
+def _check_method(method: object, task: str, suitable: tuple[type, ...]) -> None:
+    """Each of our solvers suits some tasks. Any other object that solves L suits them all."""
+    ours = isinstance(method, (*_ORDERED, *_UNORDERED, *_RIGID))
+    solves = callable(getattr(method, "solve", None)) and not isinstance(method, type)
+    if not (method is None or isinstance(method, suitable) or (solves and not ours)):
+        choices = ", ".join(f"sm.{kind.__name__}()" for kind in suitable)
+        raise ValueError(
+            f"{task} cannot be matched with method={method!r}. Use {choices}, None, "
+            "or an instance of your own class with a solve method."
+        )
 
 
-def _as_points(shape: Contour | Points) -> Points:
+def _as_points(shape: Contour | Points, side: str) -> Points:
+    if (shape.points == shape.points[0]).all():
+        raise ValueError(f"All points of the {side} coincide, so it has no shape: give two or more distinct points.")
     return shape if isinstance(shape, Points) else Points(shape.points, name=shape.name, y_down=shape.y_down)
-
-
-def _as_pairs(name: str, given: ArrayLike) -> Pairs:
-    pairs = np.asarray(list(given) if isinstance(given, set | frozenset) else given)
-    if pairs.size == 0:
-        return ()
-    if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu" or pairs.min() < 0:
-        raise ValueError(f"{name} must list (source row, target row) pairs, such as {name}=[(3, 17)].")
-    return tuple(dict.fromkeys((i, j) for i, j in pairs.tolist()))

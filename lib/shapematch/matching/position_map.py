@@ -33,6 +33,10 @@ class PositionMap:
             carried += self._warp(xy) - self._warp(on_source)
         return carried
 
+    @property
+    def inverse(self) -> "PositionMap":
+        return PositionMap(self.target, self.source, self.along_target, self.along_source)
+
     def positions(self, along_source: Floats) -> Floats:
         """The target positions of these source positions."""
         way = 1 if self.along_source[-1] >= self.along_source[0] else -1

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +13,21 @@ from shapematch._numeric import Floats, Ints
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import as_coordinates
 from shapematch.geometry.points import Points
-from shapematch.geometry.transforms import Transform
+from shapematch.geometry.transforms import Affine, Transform, fit
 from shapematch.matching.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+
+
+class Carry(Protocol):
+    """Takes points on the source to points on the target."""
+
+    def __call__(self, xy: Floats) -> Floats: ...
+
+    @property
+    def inverse(self) -> Carry: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,7 +72,35 @@ class Match:
     source_stretch: tuple[float, float] | None = None
     target_stretch: tuple[float, float] | None = None
     #: What `transfer` uses when that is finer than `transform`.
-    carry: Callable[[Floats], Floats] | None = None
+    carry: Carry | None = None
+    #: The points of the source and of the target to which `transform` was fitted.
+    anchors: tuple[Floats, Floats] | None = None
+
+    def swapped(self) -> Match:
+        """The same match, from the target to the source."""
+        order, anchors = np.lexsort(self.pairs.T), self.anchors and self.anchors[::-1]
+        # Inverting a least-squares fit would exaggerate its scale wherever the fit is poor.
+        if anchors and isinstance(self.transform, Affine):
+            transform = fit(self.settings.model, *anchors, mirrored=self.mirrored)
+        else:
+            transform = self.transform.inverse
+        return replace(
+            self,
+            source=self.target,
+            target=self.source,
+            pairs=self.pairs[order, ::-1].copy(),
+            confidence=self.confidence[order],
+            transform=transform,
+            settings=self.settings.swapped(),
+            alternatives=tuple(other.swapped() for other in self.alternatives),
+            L=None if self.L is None else self.L.T,
+            source_positions=self.target_positions,
+            target_positions=self.source_positions,
+            source_stretch=self.target_stretch,
+            target_stretch=self.source_stretch,
+            carry=self.carry and self.carry.inverse,
+            anchors=anchors,
+        )
 
     def transfer(self, xy: ArrayLike) -> Floats:
         """Carry points on the source, such as landmarks, to the corresponding points on the target."""
@@ -82,10 +118,12 @@ class Match:
         return match_figure(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a pair: its coordinates and confidence, with ids or positions along the outline."""
-        from shapematch.matching.export import pairs_frame
+        """One row a pair. Each side gives its name, row, id or position along the outline, and coordinates."""
+        import pandas as pd
 
-        return pairs_frame(self)
+        ours = _columns("source", self.source, self.source_positions, self.pairs[:, 0])
+        theirs = _columns("target", self.target, self.target_positions, self.pairs[:, 1])
+        return pd.DataFrame(ours | theirs | {"confidence": self.confidence})
 
     def to_csv(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Save `to_frame()`. An existing file is kept unless `overwrite` is set."""
@@ -107,3 +145,16 @@ class Match:
         if self.found is False:
             facts.append(f"NOT FOUND: {self.reason}")
         return f"Match({', '.join(facts)})"
+
+
+def _columns(side: str, shape: Contour | Points, positions: Floats | None, rows: Ints) -> dict[str, Any]:
+    columns: dict[str, Any] = {} if shape.name is None else {"name": [shape.name] * len(rows)}
+    columns["row"] = rows
+    if isinstance(shape, Contour):
+        columns["position"] = (shape.positions if positions is None else positions)[rows]
+    elif shape.ids is not None:
+        columns["id"] = [shape.ids[row] for row in rows]
+    dimensions = shape.points.shape[1]
+    axes = "xyz" if dimensions <= 3 else [f"x{k + 1}" for k in range(dimensions)]
+    columns |= zip(axes, shape.points[rows].T, strict=False)
+    return {f"{side}_{name}": values for name, values in columns.items()}

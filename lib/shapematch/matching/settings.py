@@ -1,21 +1,23 @@
 """What a caller asked of `match`."""
 
-from __future__ import annotations
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from shapematch._numeric import Floats, Ints
+from shapematch.constraints.base import Rule
+from shapematch.features.local import Features
+from shapematch.geometry.transforms import Model
+from shapematch.solvers.grouping import Grouping
+from shapematch.solvers.junction_tree import JunctionTree
+from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.protocol import Solver, run
+from shapematch.solvers.relaxation import Relaxation
+from shapematch.solvers.restrictions import Pairs as Pairs
 
-if TYPE_CHECKING:
-    from shapematch.constraints.base import Rule
-    from shapematch.geometry.transforms import Model
-    from shapematch.solvers.dynamic_programming import DynamicProgramming
-    from shapematch.solvers.hungarian import Hungarian
-    from shapematch.solvers.junction_tree import JunctionTree
-    from shapematch.solvers.particle_filter import ParticleFilter
-    from shapematch.solvers.relaxation import Relaxation
+Method: TypeAlias = Solver | JunctionTree | Relaxation
 
-Method: TypeAlias = "ParticleFilter | DynamicProgramming | Hungarian | JunctionTree | Relaxation"
-Pairs: TypeAlias = tuple[tuple[int, int], ...]
+SAMPLES = 100
+NO_PAIR = "The solver found no pair at all. Loosen the constraint, or forbid fewer pairs."
 
 
 @dataclass(frozen=True)
@@ -30,4 +32,41 @@ class Settings:
     constraint: Rule | None = None
     pin: Pairs = ()
     forbid: Pairs = ()
+    #: The stated standard deviation of the target's coordinates, and of the source's.
     noise: float | None = None
+    source_noise: float | None = None
+    #: How many points are taken from the source and from the target.
+    samples: tuple[int, int] = (SAMPLES, SAMPLES)
+    #: Whether `constraint` was written for the two sides the other way round.
+    transposed: bool = False
+
+    def swapped(self) -> "Settings":
+        """The same request with the source and the target exchanged."""
+        pin, forbid = (tuple(sorted((j, i) for i, j in pairs)) for pairs in (self.pin, self.forbid))
+        return replace(
+            self,
+            pin=pin,
+            forbid=forbid,
+            noise=self.source_noise,
+            source_noise=self.noise,
+            samples=self.samples[::-1],
+            transposed=self.constraint is not None and not self.transposed,
+        )
+
+    @property
+    def features(self) -> Features | None:
+        """Those that the method asks for."""
+        return getattr(self.method, "features", None)
+
+    def solver(self, default: Solver, runs: int = 1) -> Solver:
+        """What solves L in each of so many runs. A filter shares its particles among them."""
+        solver = default if self.method is None else self.method
+        assert not isinstance(solver, JunctionTree | Relaxation)
+        return solver.varied(particles=-(-solver.particles // runs)) if isinstance(solver, ParticleFilter) else solver
+
+    def solve(self, solver: Solver, L: Floats, default: Rule) -> Ints:
+        """One run with the caller's pins and seed, under the caller's constraint if there is one."""
+        if self.transposed:
+            return Grouping.of(self.swapped().solve(solver, L.T, default)[:, ::-1], L).pairs
+        constraint = default if self.constraint is None else self.constraint
+        return run(solver, L, constraint, self.seed, self.pin, self.forbid).pairs

@@ -1,54 +1,14 @@
-"""Is a match better than chance, given the density of the points?
-
-Suppose that the field were scattered at random, as densely as it is around the matched points. The number
-of matches expected to fit as closely as this one is then the density to the power of the number of pairs,
-times the volume of all configurations that close to some pose of the pattern. It needs no units and no
-noise level, and its inverse serves as the weight of evidence for one match against another.
-"""
+"""The verdict on two point sets, and its reason in words."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Floats, kernel
 from shapematch.geometry.coordinates import spread
-from shapematch.geometry.kdtree import KDTree, build_tree, nearest
 from shapematch.geometry.points import Points
 from shapematch.matching.settings import Settings
 
 LOG_FOUND = math.log(1e-3)  # a match is found if chance gives one as good less often than this
-NEIGHBOURS = 6  # that measure the local density
-RESOLUTION = 1e-7  # of the spacing: smaller residuals are rounding
-STATED_WEIGHT = 20  # a stated noise level counts as much as this many measured residuals
-
-
-class Field(NamedTuple):
-    """The points in which a pattern is sought. Spacing is the side of the cube that holds one point."""
-
-    tree: KDTree
-    spacing: Floats  # around each point of the tree
-    typical: float
-    sides: Floats  # of the box that has the field's covariance
-
-
-class Freedom(NamedTuple):
-    """What a search was free to choose."""
-
-    parameters: int  # of the pose
-    radius: float  # of the pattern, or 0 if its size was free too
-    partial: bool
-
-
-def survey(points: Floats) -> Field:
-    """Index the points and measure their density."""
-    tree = build_tree(points)
-    count, dimensions = points.shape
-    spacing, covariance = np.empty(count), np.zeros((dimensions, dimensions))
-    _measure(tree, spacing, covariance)
-    sides = np.sqrt(12 * np.abs(np.linalg.eigvalsh(covariance)))
-    typical = float(np.partition(spacing, count // 2)[count // 2]) or float(sides[-1]) / count
-    return Field(tree, np.maximum(spacing, 1e-3 * typical), typical, sides)
 
 
 def explain(
@@ -82,7 +42,7 @@ def explain(
         "reflection=True": not settings.reflection,
         "partial=True if either side has points that the other lacks": not settings.partial,
         wider.get(settings.model, 'model="deformable"'): settings.model != "deformable",
-        "noise=None": settings.noise is not None,
+        "noise=None": (settings.noise, settings.source_noise) != (None, None),
         "pinning a pair that you know": not settings.pin,
         "checking the pins": bool(settings.pin),
     }
@@ -99,75 +59,3 @@ def _ordered(shape: Points) -> bool:
     """Whether consecutive rows are neighbours, as along a traced outline."""
     steps = np.linalg.norm(np.diff(shape.points, axis=0), axis=1)
     return len(shape) >= 12 and bool(steps.mean() < 0.5 * spread(shape.points))
-
-
-@kernel
-def ball_volume(dimensions: int) -> float:
-    return float(np.pi ** (dimensions / 2) / math.exp(math.lgamma(dimensions / 2 + 1)))
-
-
-@kernel
-def _measure(tree: KDTree, spacing: Floats, covariance: Floats) -> None:
-    points = tree.points
-    count, dimensions = points.shape
-    neighbours = min(NEIGHBOURS, count - 1)
-    found, squares = np.empty((count, neighbours + 1), np.int64), np.empty((count, neighbours + 1))
-    cube = (ball_volume(dimensions) / neighbours) ** (1 / dimensions)
-    for j in range(count):
-        nearest(tree, points, j, np.inf, found, squares)
-        spacing[j] = cube * np.sqrt(squares[j, neighbours])
-    centre = np.empty(dimensions)
-    for a in range(dimensions):
-        centre[a] = points[:, a].sum() / count
-        for b in range(a + 1):
-            for j in range(count):
-                covariance[a, b] += (points[j, a] - centre[a]) * (points[j, b] - centre[b]) / (count - 1)
-
-
-@kernel
-def log_chance(
-    size: int,
-    sides: Floats,
-    freedom: Freedom,
-    pairs: int,
-    offered: int,
-    error: float,
-    log_spacing: float,
-    noise: float,
-) -> float:
-    """The log of the number of matches this good that chance would give. Below `LOG_FOUND` means found.
-
-    `pairs` of `offered` points lie among a field's `size` with squared residuals that add up to `error`.
-    `log_spacing` is the mean around their partners, and `noise` is 0 unless it was stated.
-    """
-    dimensions = len(sides)
-    spare = pairs * dimensions - freedom.parameters
-    if spare <= 0:
-        return np.inf
-    error = max(error, spare * (RESOLUTION * math.exp(log_spacing)) ** 2)
-    # Neighbourhoods underrate the density at a border and in a flat field, so the whole box has a say.
-    log_volume = 0.0
-    for side in sides:
-        log_volume += math.log(side**2 + 2 * np.pi * np.e * error / spare) / 2
-    log_spacing = min(log_spacing, (log_volume - math.log(size)) / dimensions)
-
-    half, prior = spare / 2, STATED_WEIGHT / 2
-    if noise > 0:
-        stated = STATED_WEIGHT * noise**2
-        closeness = half * math.log(np.pi * (error + stated)) + prior * math.log(1 + error / stated)
-        closeness += math.lgamma(prior) - math.lgamma(prior + half)
-    else:
-        closeness = half * math.log(np.pi * error) - math.lgamma(half + 1)
-    closeness -= spare * log_spacing
-
-    if freedom.radius > 0:
-        log_range = max(math.log(2 * np.pi * freedom.radius) - log_spacing, 0.0)
-    else:
-        log_range = math.log(size) / dimensions
-    poses = math.log(2 * size) + (freedom.parameters - dimensions) * log_range
-    poses += freedom.parameters / 2 * math.log(pairs)
-
-    subsets = math.lgamma(offered + 1.0) - math.lgamma(pairs + 1.0) - math.lgamma(offered - pairs + 1.0)
-    # Without `partial`, a point is given up only on strong evidence that it has no partner.
-    subsets += math.log(offered) if freedom.partial else 3.0 * (offered - pairs)
-    return closeness + poses + subsets

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,19 @@ class Budget:
         return self.left < 0
 
 
+class _Search(NamedTuple):
+    """The arguments of `base_images`, and its stack: a row of options and their errors for each corner."""
+
+    corners: Floats
+    bound: float
+    model: int
+    reach: Floats
+    anchor: int
+    state: Ints  # for each corner: the chosen point, the next option to try, and the number of options
+    options: Ints
+    errors: Floats
+
+
 def spread_base(points: Floats, size: int, first: int = -1) -> Ints:
     """Up to `size` rows, each the farthest from the span of those before it; fewer if the points are flat.
 
@@ -42,10 +56,11 @@ def _spread(offsets: Floats, first: int, base: Ints) -> int:
     count, dimensions = offsets.shape
     longest = 0.0
     for step in range(len(base)):
-        for a in range(dimensions if step < 2 else 0):  # measure from the centroid, then from the first row
-            origin = offsets[base[0], a] if step else offsets[:, a].sum() / count
-            for i in range(count):
-                offsets[i, a] -= origin
+        if step < 2:  # measure from the centroid, then from the first row
+            for a in range(dimensions):
+                origin = offsets[base[0], a] if step else offsets[:, a].sum() / count
+                for i in range(count):
+                    offsets[i, a] -= origin
         far, height = 0, -1.0
         for i in range(count):
             square = 0.0
@@ -83,7 +98,9 @@ def determinant(matrix: Floats, work: Floats) -> float:
                 for b in range(size):
                     work[a, b], work[p, b] = work[p, b], -work[a, b]
         product *= work[p, p]
-        for a in range(p + 1, size if product else 0):
+        if product == 0:
+            break
+        for a in range(p + 1, size):
             for b in range(size - 1, p - 1, -1):
                 work[a, b] -= work[a, p] / work[p, p] * work[p, b]
     return product
@@ -93,12 +110,11 @@ def determinant(matrix: Floats, work: Floats) -> float:
 def orientation(points: Floats, bases: Ints) -> Floats:
     """The handedness of each base: 1 or -1, and 0 if it is flat or too small to have one."""
     dimensions = points.shape[1]
-    edges, work, signs = (
-        np.empty((dimensions, dimensions)),
-        np.empty((dimensions, dimensions)),
-        np.zeros(len(bases)),
-    )
-    for row in range(len(bases) if bases.shape[1] > dimensions else 0):
+    edges, work = np.empty((dimensions, dimensions)), np.empty((dimensions, dimensions))
+    signs = np.zeros(len(bases))
+    if bases.shape[1] <= dimensions:
+        return signs
+    for row in range(len(bases)):
         square = 0.0
         for a in range(dimensions):
             for b in range(dimensions):
@@ -128,14 +144,12 @@ def base_images(
     """
     size, count = len(corners), len(tree.points)
     options, errors = np.empty((size, count), np.int64), np.empty((size, count))
-    state = np.zeros((3, size), np.int64)
     reach = errors[0] if reach is None else reach
+    search = _Search(corners, bound, model, reach, anchor, np.zeros((3, size), np.int64), options, errors)
     depth = -1
     while not budget.spent:
         images, costs = np.empty((batch, size), np.int64), np.empty(batch)
-        depth, filled, work = _walk(
-            tree, corners, bound, model, reach, anchor, depth, state, options, errors, images, costs
-        )
+        depth, filled, work = _walk(tree, search, depth, images, costs)
         budget.left -= work
         if filled:
             yield images[:filled], costs[:filled]
@@ -144,21 +158,9 @@ def base_images(
 
 
 @kernel
-def _walk(
-    tree: KDTree,
-    corners: Floats,
-    bound: float,
-    model: int,
-    reach: Floats,
-    anchor: int,
-    depth: int,
-    state: Ints,
-    options: Ints,
-    errors: Floats,
-    images: Ints,
-    costs: Floats,
-) -> tuple[int, int, int]:
+def _walk(tree: KDTree, search: _Search, depth: int, images: Ints, costs: Floats) -> tuple[int, int, int]:
     """Go on with a depth-first search, one corner a level, until the batch is full or the slice is used."""
+    corners, bound, model, reach, anchor, state, options, errors = search
     chosen, untried, total = state[0], state[1], state[2]
     size, points = len(corners), tree.points
     if depth < 0:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints, check_cells, check_count
 from shapematch.constraints.base import Constraint, as_pairs
+from shapematch.solvers.restrictions import Pairs, checked_pins
 
 MAX_SAMPLES = 3_000
 Samples = int | tuple[int, int]
@@ -58,18 +59,17 @@ def checked_problem(
     if not 0 <= L.min() <= L.max() < np.inf:
         raise ValueError("L must hold finite weights of 0 or more. To use costs, pass np.exp(-costs).")
     L.flags.writeable = False
+    pin, forbid = checked_pins(pin, forbid, shape, one_to_one=False)
+    check_pins_fit(constraint, L, pin)
     allowed = np.ones(shape, bool)
     allowed[*as_pairs(forbid, shape).T] = False
-    pins = as_pairs(pin, shape)
-    if len(pins):
-        pins = np.unique(pins, axis=0)
-    for k, (i, j) in enumerate(pins.tolist()):
-        if not allowed[i, j] or k >= constraint.capacity(*shape) or constraint.matrix(pins[:k], L)[i, j] == 0:
-            raise PinConflict(
-                "A pinned pair is forbidden, or the pins break the constraint (they share a point, or are out "
-                "of order). Remove one of them."
-            )
-    return L, pins, allowed
+    return L, as_pairs(pin, shape), allowed
+
+
+def check_pins_fit(constraint: Constraint, L: Floats, pin: Pairs) -> None:
+    for k, pair in enumerate(pin):
+        if k >= constraint.capacity(*L.shape) or constraint(pin[:k], L)[pair] == 0:
+            raise PinConflict("The pins break the constraint (they share a point, or are out of order). Remove one.")
 
 
 def with_bonuses(L: Floats, pins: Ints, allowed: Bools) -> Floats:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,7 @@ from shapematch.geometry.kdtree import KDTree, build_tree, near_spheres, squared
 from shapematch.solvers.bases import BUDGET, Budget, base_images, orientation, spread_base
 from shapematch.solvers.hugin import Hugin
 from shapematch.solvers.ktree import KTree
-from shapematch.solvers.restrictions import PairList, Restrictions, check_pairs, is_forbidden, log_prior
+from shapematch.solvers.restrictions import Pairs, Restrictions, checked_pins, is_forbidden, log_prior
 
 RIVALS = 8  # runners-up that are kept
 SLACK = 2.0  # and that may cost this many times as much as the best
@@ -67,25 +68,20 @@ class JunctionTree:
         target: ArrayLike,
         *,
         reflection: bool = True,
-        pin: PairList = (),
-        forbid: PairList = (),
+        pin: ArrayLike = (),
+        forbid: ArrayLike = (),
     ) -> Labelling:
         """The best map. Without `reflection`, the best of those that keep the first clique's orientation."""
         pattern, points = as_coordinates(source), as_coordinates(target)
         if pattern.shape[1] != points.shape[1] or len(pattern) < 2 or len(points) < 1:
             raise ValueError("Give at least two source points and one target point, with the same columns.")
-        check_pairs(len(pattern), len(points), pin, forbid)
-        return self.solve_indexed(pattern, build_tree(points), reflection, pin, forbid)
-
-    def solve_indexed(
-        self, pattern: Floats, index: KDTree, reflection: bool, pin: PairList, forbid: PairList
-    ) -> Labelling:
-        """`solve`, for checked input and a target that is indexed already."""
+        pin, forbid = checked_pins(pin, forbid, (len(pattern), len(points)), one_to_one=True)
         if self.tree is not None:
-            return _by_hugin(pattern, index.points[np.argsort(index.rows)], self.tree, reflection, pin, forbid)
-        for i, banned in Counter(i for i, _ in set(forbid)).items() if forbid else ():
-            if banned == len(index.rows):
+            return _by_hugin(pattern, points, self.tree, reflection, pin, forbid)
+        for i, banned in Counter(i for i, _ in forbid).items():
+            if banned == len(points):
                 raise ValueError(f"Every pair of point {i} is forbidden: allow it at least one partner.")
+        index = build_tree(points)
         rules = Restrictions.of(len(pattern), index.rows, pin, forbid)
         return _branch_and_bound(pattern, index, self.base_for(pattern), rules, reflection, Budget(self.budget))
 
@@ -102,9 +98,7 @@ class JunctionTree:
         return np.array(self.base)
 
 
-def _by_hugin(
-    pattern: Floats, points: Floats, tree: KTree, reflection: bool, pin: PairList, forbid: PairList
-) -> Labelling:
+def _by_hugin(pattern: Floats, points: Floats, tree: KTree, reflection: bool, pin: Pairs, forbid: Pairs) -> Labelling:
     if tree.k != min(pattern.shape[1] + 1, len(pattern)):
         raise ValueError(f"Points in {pattern.shape[1]}D need a {pattern.shape[1] + 1}-tree, not a {tree.k}-tree.")
     hugin = Hugin(pattern, points, tree)
@@ -121,6 +115,17 @@ def _by_hugin(
 
 
 _IMPOSSIBLE = "Only a mirror image fits the pinned and forbidden pairs: drop some, or allow reflection."
+
+
+class _Search(NamedTuple):
+    pattern: Floats
+    tree: KDTree
+    base: Ints
+    rules: Restrictions
+    reflection: bool
+    step: float  # a cost that is small beside the spacing of the points
+    maps: Ints  # the cheapest so far, in order
+    costs: Floats
 
 
 def _branch_and_bound(
@@ -140,12 +145,11 @@ def _branch_and_bound(
     # Small problems skip the tight bounds, which would cost more to set up than they save.
     bound = step * min(max(5e5 / size**dimensions, 1 / 4), 200)
     anchor, batch = rules.pinned[base[0]], max(1, 2**14 // count)
-    latest = None
+    search, latest = _Search(pattern, index, base, rules, bool(reflection), step, maps, costs), None
 
     def complete(images: Ints, edge_costs: Floats, limit: float) -> None:
         sides = orientation(index.points, images) * handedness
-        arguments = images, edge_costs, sides, reflection, step, limit, maps, costs
-        budget.left -= _complete(pattern, index, base, rules, *arguments)
+        budget.left -= _complete(search, images, edge_costs, sides, limit)
 
     while costs[0] == np.inf and not budget.spent:
         for latest in base_images(index, corners, bound, budget, anchor=anchor, batch=batch):
@@ -175,22 +179,10 @@ def _cost(pattern: Floats, points: Floats, base: Ints, images: Ints) -> float:
 
 
 @kernel
-def _complete(
-    pattern: Floats,
-    index: KDTree,
-    base: Ints,
-    rules: Restrictions,
-    images: Ints,
-    edge_costs: Floats,
-    sides: Floats,
-    reflection: bool,
-    step: float,
-    bound: float,
-    maps: Ints,
-    costs: Floats,
-) -> int:
+def _complete(search: _Search, images: Ints, edge_costs: Floats, sides: Floats, bound: float) -> int:
     """Extend each image of the base to a whole map, and keep the cheapest ones within `bound`, in order."""
-    (pinned, forbidden), count, size = rules, len(pattern), len(base)
+    pattern, index, base, (pinned, forbidden), reflection, step, maps, costs = search
+    count, size = len(pattern), len(base)
     options, errors = np.empty(len(index.rows), np.int64), np.empty(len(index.rows))
     trial, radii, work = np.empty(count, np.int64), np.empty(size), 0
     for row in range(len(images)):
@@ -223,7 +215,8 @@ def _complete(
                     break
             total += least
         if total <= limit and total < np.inf:
-            total += (sides[row] < 0) * (1e-10 * total + 1e-11 * step)  # a mirror image loses ties
+            if sides[row] < 0:  # a mirror image loses ties
+                total += 1e-10 * total + 1e-11 * step
             place = len(costs) - 1
             if total < costs[place]:
                 while place > 0 and costs[place - 1] > total:

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -130,6 +132,12 @@ class ParticleFilter:
                 return
             population, parents = population.take(survivors), survivors
             receded = schedule.recede(t, population, rng)  # step 7
+
+    def varied(self, **settings: object) -> Self:
+        """A copy with other settings. Unlike `dataclasses.replace`, it suits subclasses with any constructor."""
+        other = copy(self)
+        vars(other).update(settings)
+        return other
 
     def _check_room(self, pairs: int) -> None:
         check_count("particles", self.particles, 1, min(MAX_PARTICLES, MAX_PAIRS // pairs))

@@ -14,7 +14,7 @@ from shapematch.geometry.coordinates import as_coordinates, spread
 from shapematch.solvers.hugin import log_similarity, paper_sigma
 from shapematch.solvers.junction_tree import Labelling
 from shapematch.solvers.ktree import distance_matrix
-from shapematch.solvers.restrictions import PairList, check_pairs, log_prior
+from shapematch.solvers.restrictions import checked_pins, log_prior
 
 MAX_PAIRS = 7_000  # the table of compatibilities holds the square of this
 TUNED_SIGMA = 0.4  # times spread / S ** (1 / d): the best value on the paper's protocol
@@ -51,7 +51,7 @@ class Relaxation:
             raise ValueError(f'support must be "sum" or "product", not {self.support!r}.')
 
     def steps(
-        self, source: ArrayLike, target: ArrayLike, *, pin: PairList = (), forbid: PairList = ()
+        self, source: ArrayLike, target: ArrayLike, *, pin: ArrayLike = (), forbid: ArrayLike = ()
     ) -> Iterator[Floats]:
         """Yield the (T, S) probabilities: the uniform start, and then the result of each update."""
         pattern, points = as_coordinates(source), as_coordinates(target)
@@ -61,7 +61,7 @@ class Relaxation:
                 f"Relaxation needs two source points and at most {MAX_PAIRS:,} possible pairs, and these "
                 f"sets have {count:,} x {size:,}. The default method takes large sets."
             )
-        check_pairs(count, size, pin, forbid)
+        pin, forbid = checked_pins(pin, forbid, (count, size), one_to_one=True)
         agreement = self._compatibilities(pattern, points)
         p = np.exp(log_prior(count, size, pin, forbid))
         yield (p := p / p.sum(axis=1, keepdims=True))
@@ -77,7 +77,7 @@ class Relaxation:
             if np.abs(p - previous).max() < 1e-5:
                 return
 
-    def solve(self, source: ArrayLike, target: ArrayLike, *, pin: PairList = (), forbid: PairList = ()) -> Labelling:
+    def solve(self, source: ArrayLike, target: ArrayLike, *, pin: ArrayLike = (), forbid: ArrayLike = ()) -> Labelling:
         """The most probable label of each point at the end."""
         images = deque(self.steps(source, target, pin=pin, forbid=forbid), maxlen=1)[0].argmax(axis=1)
         errors = distance_matrix(as_coordinates(source)) - distance_matrix(as_coordinates(target)[images])

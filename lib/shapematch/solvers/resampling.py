@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints, draw, kernel
 
 
 @kernel
@@ -33,9 +33,5 @@ def residual_resample(log_weights: Floats, islands: int, uniforms: Floats) -> tu
             weights[p], leftovers[p] = expected / count, max(expected - copies, 0.0)
             left_over += leftovers[p]
         for free in range(place, end):
-            p, left = first, uniforms[free] * left_over
-            while p < end - 1 and left >= leftovers[p]:
-                left -= leftovers[p]
-                p += 1
-            parents[free] = p
+            parents[free] = first + draw(leftovers[first:end], uniforms[free] * left_over)[0]
     return weights, parents

@@ -1,13 +1,24 @@
-"""Pinned and forbidden pairs, in the two forms that the point-set solvers read."""
+"""Pinned and forbidden pairs: their one check, and the two forms that the point-set solvers read."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, Ints, kernel
+from shapematch.constraints.base import as_pairs
 
-PairList = Sequence[tuple[int, int]]
+Pairs: TypeAlias = tuple[tuple[int, int], ...]
+
+
+def checked_pins(pin: ArrayLike, forbid: ArrayLike, shape: tuple[int, ...], *, one_to_one: bool) -> tuple[Pairs, Pairs]:
+    """Both lists sorted and without repeats, once they are known to lie within `shape` and to agree."""
+    pinned, forbidden = ({(i, j) for i, j in as_pairs(given, shape).tolist()} for given in (pin, forbid))
+    if both := pinned & forbidden:
+        raise ValueError(f"The pair {min(both)} is both pinned and forbidden: drop it from one list.")
+    if one_to_one and any(len(set(rows)) < len(pinned) for rows in zip(*pinned, strict=True)):
+        raise ValueError("A point is pinned to two partners: keep one pin for each point.")
+    return tuple(sorted(pinned)), tuple(sorted(forbidden))
 
 
 class Restrictions(NamedTuple):
@@ -15,8 +26,8 @@ class Restrictions(NamedTuple):
     forbidden: Ints  # sorted keys: image * number of points + point
 
     @classmethod
-    def of(cls, count: int, rows: Ints, pin: PairList, forbid: PairList) -> "Restrictions":
-        """For `count` points, and images numbered by their place in `rows`. `check_pairs` comes first."""
+    def of(cls, count: int, rows: Ints, pin: Pairs, forbid: Pairs) -> "Restrictions":
+        """For `count` points, and images numbered by their place in `rows`."""
         pinned, keys = np.full(count, -1), []
         if pin or forbid:
             place = np.argsort(rows)
@@ -36,7 +47,7 @@ def is_forbidden(forbidden: Ints, count: int, i: int, j: int) -> bool:
     return False
 
 
-def log_prior(count: int, size: int, pin: PairList, forbid: PairList) -> Floats:
+def log_prior(count: int, size: int, pin: Pairs, forbid: Pairs) -> Floats:
     """0 where a pair is allowed and -inf where it is not."""
     prior = np.zeros((count, size))
     for i, j in pin:
@@ -46,12 +57,3 @@ def log_prior(count: int, size: int, pin: PairList, forbid: PairList) -> Floats:
     if stuck := np.flatnonzero(np.isinf(prior).all(axis=1)).tolist():
         raise ValueError(f"Every pair of point {stuck[0]} is forbidden: allow it at least one partner.")
     return prior
-
-
-def check_pairs(count: int, size: int, pin: PairList, forbid: PairList) -> None:
-    """Raise unless all pairs name existing rows, and no point is pinned twice."""
-    for i, j in (*pin, *forbid):
-        if not (0 <= i < count and 0 <= j < size):
-            raise ValueError(f"The pair {(i, j)} does not exist: the source has {count} rows, the target {size}.")
-    if len({i for i, _ in pin}) < len(pin) or len({j for _, j in pin}) < len(pin):
-        raise ValueError("A point is pinned to two partners: keep one pin for each point.")

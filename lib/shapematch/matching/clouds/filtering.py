@@ -1,7 +1,5 @@
 """The filter on clouds: shape contexts and neighbourhood consistency (section 8.8), at several scales."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
@@ -14,13 +12,14 @@ from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.starts import grouping_poses, pinned_poses
 from shapematch.matching.clouds.warps import Warps
-from shapematch.solvers.grouping import sample_counts
 from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.protocol import run
+from shapematch.solvers.restrictions import checked_pins
 
 #: The scale of the pattern in the field, once both have radius 1, and the radius of the shape contexts.
 RUNS = ((1.0, 0.2), (1.0, 0.32), (0.75, 0.25), (0.5, 0.25))
 #: The radius and the tolerance of the constraint. A rigid map keeps even long distances.
-BENT, RIGID = (0.5, 0.07), (5.0, 0.04)
+BENT_RULE, RIGID_RULE = (0.5, 0.07), (5.0, 0.04)
 HEAVIEST, MOST = 3, 40  # groupings of a run that give several poses, and that give one
 
 
@@ -30,10 +29,10 @@ def filtered_poses(problem: Problem, method: ParticleFilter, own_L: Floats | Non
     `own_L` is the caller's local matrix, source by target. Without one, each scale has its own.
     """
     settings = problem.settings
-    pattern, field = problem.samples(min(sample_counts(method.samples)))
-    extent, tolerance = RIGID if settings.model == "rigid" else BENT
+    pattern, field = problem.samples(min(settings.samples))
+    extent, tolerance = RIGID_RULE if settings.model == "rigid" else BENT_RULE
     poses = []
-    for run, (guess, radius) in enumerate(RUNS):
+    for number, (guess, radius) in enumerate(RUNS):
         scale = float(np.clip(guess, *problem.scales))
         if own_L is None:
             reach = radius * diameter(pattern)
@@ -41,10 +40,10 @@ def filtered_poses(problem: Problem, method: ParticleFilter, own_L: Floats | Non
             L = compare([CloudContext(reflection=settings.reflection)], [ours], [theirs])[0]
         else:
             rows, columns = problem.pattern.rows[: len(pattern)], problem.field.rows[: len(field)]
-            L = (own_L.T if problem.swapped else own_L)[np.ix_(rows, columns)]
+            L = own_L[np.ix_(rows, columns)]
         constraint = Neighbourhood(pattern, field, radius=extent, tolerance=tolerance, scale=scale)
         complete: dict[float, Ints] = {}
-        for state in method.steps(L, constraint, settings.seed + run):
+        for state in method.steps(L, constraint, settings.seed + number):
             scores = state.particles.scores
             complete |= {scores[p]: state.particles[p] for p in np.flatnonzero(state.particles.complete).tolist()}
         groupings = [complete[score] for score in sorted(complete, reverse=True)]
@@ -57,8 +56,8 @@ def second_pass(fit: Fit, method: ParticleFilter) -> tuple[Ints, Floats]:
     problem, chances = fit.problem, fit.pair_chances().tocoo()
     L = np.zeros(chances.shape)
     L[chances.row, chances.col] = chances.data
-    quick = replace(method, recede=False, particles=min(method.particles, 10))
-    pairs = quick.solve(L, OneToOne(), problem.settings.seed, pin=problem.pins, forbid=problem.forbidden).pairs
+    quick = method.varied(recede=False, particles=min(method.particles, 10))
+    pin, forbid = checked_pins(problem.pins, problem.forbidden, L.shape, one_to_one=True)
+    pairs = run(quick, L, OneToOne(), problem.settings.seed, pin, forbid).pairs
     pairs = pairs[(L[*pairs.T] > 0) | np.isin(pairs[:, 0], problem.pins[:, 0])]
-    L = L[np.ix_(problem.pattern.places, problem.field.places)]
-    return problem.given_pairs(pairs), L.T if problem.swapped else L
+    return problem.rows(pairs), L[np.ix_(problem.pattern.places, problem.field.places)]

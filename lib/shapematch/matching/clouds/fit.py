@@ -1,8 +1,9 @@
-"""A settled warp, and what it says about pairs and about chance."""
+"""A finished warp, and what it says about pairs and about chance."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
@@ -58,9 +59,9 @@ class Fit:
         taken = np.bincount(self.options.ravel(), self.chances.ravel(), len(self.problem.field)).astype(float)
         return float(3 + 0.1 * taken.sum() + 0.5 * self.problem.self_evidence(taken) - self.evidence)
 
-    def chance_of(self, given: object) -> Floats:
-        """The chance of each of the caller's (source, target) pairs."""
-        rows, columns = self.problem.own_pairs(given).T
+    def chance_of(self, pairs: ArrayLike) -> Floats:
+        """The chance of each pair of a pattern row and a field row."""
+        rows, columns = self.problem.places(pairs).T
         return np.asarray((self.chances[rows] * (self.options[rows] == columns[:, None])).sum(axis=1))
 
     def pair_chances(self) -> csr_array:
@@ -96,14 +97,15 @@ def listed(options: Ints, pairs: Ints) -> Bools:
 
 
 def confidence(fits: list[Fit], pairs: Ints) -> Floats:
-    """The chance that each of the caller's pairs joins a point to its very own copy, averaged over rival fits.
+    """The chance that each of the first fit's pairs joins a point to its very own copy, averaged over rival fits.
 
     Chances under one warp ignore that a row of points may have slid along by one place, or that the clouds
     may be separate samples of a shape. Both become likely as the noise nears the gaps between points.
     """
     best = fits[0]
     weights = np.exp((np.array([fit.posterior for fit in fits]) - best.posterior) / best.tie)
-    chances = weights @ np.array([fit.chance_of(pairs) for fit in fits]) / weights.sum()
+    each = [fit.chance_of(pairs if fit.problem is best.problem else pairs[:, ::-1]) for fit in fits]
+    chances = weights @ np.array(each) / weights.sum()
     distinct = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / 8)
     better_than_chance = 1 / (1 + np.exp(min(best.log_false_alarms / 2 + 3, 50)))
     return np.asarray(np.clip(chances * distinct * better_than_chance, 0, 1))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -65,36 +66,29 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Problem:
-    """One cloud, the pattern, is warped onto the other, the field. At first the pattern is the smaller."""
+    """One cloud, the pattern, is warped onto the other, the field. At first the pattern is the source."""
 
     pattern: Cloud
     field: Cloud
-    swapped: bool
+    #: With the pattern as their source.
     settings: Settings
-
-    @classmethod
-    def of(cls, source: Points, target: Points, settings: Settings) -> "Problem":
-        swapped = len(source) > len(target)
-        pattern, field = (target, source) if swapped else (source, target)
-        return cls(Cloud(pattern), Cloud(field), swapped, settings)
+    backwards: bool = False
 
     @property
     def reversed(self) -> "Problem":
-        return Problem(self.field, self.pattern, not self.swapped, self.settings)
+        return Problem(self.field, self.pattern, self.settings.swapped(), not self.backwards)
 
     @property
     def capacity(self) -> int:
         return min(len(self.pattern), len(self.field))
 
-    def own_pairs(self, given: object) -> Ints:
-        """The caller's (source, target) rows as (pattern, field) places."""
-        step = -1 if self.swapped else 1
-        pairs = as_pairs(np.asarray(given), (len(self.pattern), len(self.field))[::step])[:, ::step]
-        return np.column_stack([self.pattern.places[pairs[:, 0]], self.field.places[pairs[:, 1]]])
+    def places(self, pairs: ArrayLike) -> Ints:
+        """Pairs of rows, of the pattern and the field as they were given, as places in their standard forms."""
+        rows, columns = as_pairs(pairs, (len(self.pattern), len(self.field))).T
+        return np.column_stack([self.pattern.places[rows], self.field.places[columns]])
 
-    def given_pairs(self, own: Ints) -> Ints:
-        pairs = np.column_stack([self.pattern.rows[own[:, 0]], self.field.rows[own[:, 1]]])
-        return pairs[:, ::-1] if self.swapped else pairs
+    def rows(self, places: Ints) -> Ints:
+        return np.column_stack([self.pattern.rows[places[:, 0]], self.field.rows[places[:, 1]]])
 
     def samples(self, count: int) -> tuple[Floats, Floats]:
         """The same share of both clouds: `count` points of the smaller, and at most eight times as many others."""
@@ -113,16 +107,18 @@ class Problem:
         return self.pattern.points[rows], self.basis[rows]
 
     def stated_noise(self, scale: float) -> float:
-        """The caller's `noise`, which belongs to the target, as a length in the field."""
-        return (self.settings.noise or 0) * (scale / self.pattern.size if self.swapped else 1 / self.field.size)
+        """The caller's noise as a length in the field."""
+        return (self.settings.noise or 0) / self.field.size + (
+            self.settings.source_noise or 0
+        ) * scale / self.pattern.size
 
     @cached_property
     def pins(self) -> Ints:
-        return self.own_pairs(self.settings.pin)
+        return self.places(self.settings.pin)
 
     @cached_property
     def forbidden(self) -> Ints:
-        return self.own_pairs(self.settings.forbid)
+        return self.places(self.settings.forbid)
 
     @property
     def scales(self) -> tuple[float, float]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from shapematch.matching.clouds.annealing import CLOSE, PATIENT, QUICK, Stage, anneal
+from shapematch.matching.clouds.em import FIRST_NOISE, converge
 from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Problem
-from shapematch.matching.clouds.settling import FIRST_NOISE, settle
 from shapematch.matching.clouds.starts import dense_poses, seeded_poses, whole_poses
 from shapematch.matching.clouds.warps import Warps
 from shapematch.matching.verdict import LOG_FOUND
@@ -27,7 +27,7 @@ def search(problem: Problem) -> list[Fit]:
         return fits
     # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
     back = problem.reversed
-    fits = _ranked([*fits, settle(back, _inverse(fits[0], back))])
+    fits = _ranked([*fits, converge(back, _inverse(fits[0], back))])
     if fits[0].conclusive:
         return fits
     starts = Warps.joined([whole_poses(back), whole_poses(back, True), seeded_poses(back)])
@@ -43,12 +43,12 @@ def search_from(problem: Problem, starts: Warps) -> list[Fit]:
 
 
 def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:
-    """Anneal these starts and settle the survivors. A conclusive fit can lose only to its symmetric twin."""
+    """Anneal these starts and finish the survivors by EM. A conclusive fit can lose only to its symmetric twin."""
     warps, scores = anneal(problem, starts, stages)
     fits: list[Fit] = []
     for h, score in enumerate(scores):
         if score > scores[0] - TWIN or not any(fit.conclusive for fit in fits):
-            fits.append(settle(problem, warps.take(np.array([h]))))
+            fits.append(converge(problem, warps.take(np.array([h]))))
     return _ranked(fits)
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.constraints.look_ahead import promise
-from shapematch.matching.hypotheses import Way
+from shapematch.constraints.look_ahead import chain_scores
+from shapematch.matching.ways import Way
 
 GRID = 100  # larger matrices are thinned to about this many rows and columns
 TOLERANCE = 0.02  # a partner within this share of the length counts as right
@@ -23,7 +23,7 @@ def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, close
     misfits = {}
     for way, matrix in likeness.items():
         order = -1 if way.backwards else 1
-        fits = promise(matrix[::row_step, ::column_step][:, ::order], closed) / ideal
+        fits = chain_scores(matrix[::row_step, ::column_step][:, ::order], closed) / ideal
         misfits[way] = 1.002 - fits[rows, ::order]
     least = np.min([misfit.min(axis=1) for misfit in misfits.values()], axis=0)[:, None]
     # A place loses credit with the eighth power of its misfit.
@@ -37,5 +37,5 @@ def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, close
 
 @lru_cache(maxsize=8)
 def _ideal(shape: tuple[int, ...], closed: bool) -> Floats:
-    """The promise of each pair if all vertices were alike."""
-    return promise(np.ones(shape), closed)
+    """The score of each pair if all vertices were alike."""
+    return chain_scores(np.ones(shape), closed)

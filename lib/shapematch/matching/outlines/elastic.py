@@ -1,7 +1,8 @@
-"""Refine a coarse alignment of two contours to a fraction of the spacing between samples."""
+"""Refine a coarse alignment of two contours to a fraction of the spacing between samples.
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+Viterbi's algorithm minimises the squared differences in turning and heading, plus the square-root stretching energy
+of elastic shape analysis.
+"""
 
 import numpy as np
 
@@ -16,22 +17,7 @@ STIFFNESS = 4.0  # the price of stretching
 DRIFT = 6  # samples over which the rotation between the contours is taken to be steady
 
 
-@dataclass(frozen=True, eq=False)
-class Refined:
-    """Carries points like `coarse`, but through the refined alignment, which is worked out on first use."""
-
-    coarse: PositionMap
-    mirrored: bool
-
-    def __call__(self, xy: Floats) -> Floats:
-        return self._fine(xy)
-
-    @cached_property
-    def _fine(self) -> PositionMap:
-        return replace(self.coarse, along_target=_refine(self.coarse, self.mirrored))
-
-
-def _refine(coarse: PositionMap, mirrored: bool) -> Floats:
+def refine(coarse: PositionMap, mirrored: bool) -> Floats:
     """Move each position on the target to where it turns and heads as the source does at its partner.
 
     The source's positions are evenly spaced. They go once round an outline, or from end to end of a curve.

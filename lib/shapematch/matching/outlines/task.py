@@ -1,46 +1,44 @@
-"""Two whole outlines, or two open curves from end to end."""
+"""Two whole outlines, or two open curves from end to end.
+
+It maximises the summed L of pairs that keep their order (the filter paper's eq. 8 under section 7.3), once for the
+target and once for its mirror image. The default does so exactly, by cyclic dynamic programming (Maes 1990) on height
+functions (Wang et al. 2012).
+"""
 
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
 from shapematch.constraints.one_to_one import OneToOne
 from shapematch.constraints.order import Order
+from shapematch.features.local import Features, as_features, compare, describe
 from shapematch.geometry.contour import Contour
-from shapematch.geometry.coordinates import spread
+from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
-from shapematch.matching import hypotheses
-from shapematch.matching.hypotheses import MatrixSolver, Way
+from shapematch.matching.outlines.alignment import Alignment, Finish
 from shapematch.matching.outlines.confidence import pair_confidence
 from shapematch.matching.outlines.distance import distances
-from shapematch.matching.outlines.elastic import Refined
 from shapematch.matching.outlines.profile import Profiles
-from shapematch.matching.position_map import PositionMap
 from shapematch.matching.result import Match
-from shapematch.matching.settings import Settings
+from shapematch.matching.settings import NO_PAIR, Settings
+from shapematch.matching.ways import Way, ways
 from shapematch.solvers.dynamic_programming import DynamicProgramming
-from shapematch.solvers.grouping import PinConflict, sample_counts
+from shapematch.solvers.grouping import PinConflict
 from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.protocol import Solver
 
 FEATURES = "height"
 
 
 def match_outlines(source: Contour, target: Contour, settings: Settings) -> Match:
-    """Solve L under the order constraint, for the target and for its mirror image.
-
-    The default adds two things to dynamic programming: `transfer` is refined between the samples, and closed
-    outlines get the distance that collections search by.
-    """
+    """The default refines `transfer` between the samples, and gives outlines the distance that collections use."""
     default = settings.method is None and settings.constraint is None
-    solver = settings.method or (DynamicProgramming() if default else ParticleFilter())
-    assert isinstance(solver, MatrixSolver)
-    n, m = sample_counts(solver.samples)
-    a, b = source.standard(n), target.standard(m)
-    ways = hypotheses.ways(a.closed, settings.reflection)
-    features = FEATURES if solver.features is None else solver.features
-    L, likeness = hypotheses.local_matrices(a, b, features, ways)
+    a, b = source.standard(settings.samples[0]), target.standard(settings.samples[1])
+    options = ways(a.closed, settings.reflection)
+    solver = settings.solver(DynamicProgramming() if default else ParticleFilter(), len(options))
+    L, likeness = _local_matrices(a, b, FEATURES if settings.features is None else settings.features, options)
 
-    found = _solve_each(hypotheses.shared_among(solver, len(ways)), a, b, L, settings)
+    found = _solve_each(solver, L, a.closed, settings)
     way = _best_way(a, b, found, likeness)
     pairs, distance = found[way], min(_shortfall(likeness[way], pairs) for way, pairs in found.items())
     ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
@@ -48,12 +46,6 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
         mirrored = settings.reflection and procrustes(ours, theirs).mirrored
         way = Way(mirrored, mirrored if a.closed else bool(pairs[-1, 1] < pairs[0, 1]))
 
-    along_source, along_target = _fractions(pairs, n, m, a.closed, way.backwards)
-    along_source, along_target = source.from_standard(along_source), target.from_standard(along_target)
-    steered = settings.pin or settings.forbid  # such pairs are kept to the letter
-    if not (default or steered):  # whole-numbered partners make a staircase of a steady stretch
-        along_target[1:-1] = (along_target[:-2] + along_target[1:-1] + along_target[2:]) / 3
-    carry = PositionMap(source, target, along_source, along_target)
     if default and a.closed:
         distance = float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
     return Match(
@@ -67,10 +59,30 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
         method=type(solver).__name__ + (" with elastic refinement" if default else ""),
         settings=settings,
         L=L[way],
-        source_positions=source.standard_positions(n),
-        target_positions=target.standard_positions(m),
-        carry=Refined(carry, way.mirrored) if default and not steered else carry,
+        source_positions=source.standard_positions(len(a)),
+        target_positions=target.standard_positions(len(b)),
+        carry=Alignment(source, target, pairs, settings.samples, way, _finish(default, settings)),
+        anchors=(ours, theirs),
     )
+
+
+def _local_matrices(
+    source: Contour, target: Contour, features: Features, options: list[Way]
+) -> tuple[dict[Way, Floats], dict[Way, Floats]]:
+    """For each way: L, and how alike each two vertices are from 0 to 1. Columns keep the target's order."""
+    chosen = as_features(features)
+    ours = describe(chosen, source)
+    L, likeness = {}, {}
+    for way in options:
+        theirs = [values[::-1] if way.backwards else values for values in describe(chosen, way.view(target))]
+        L[way], likeness[way] = compare(chosen, ours, theirs)
+    return L, likeness
+
+
+def _finish(default: bool, settings: Settings) -> Finish:
+    if settings.pin or settings.forbid:
+        return "as paired"
+    return "elastic" if default else "smoothed"
 
 
 def _shortfall(likeness: Floats, pairs: Ints, power: float = 1) -> float:
@@ -86,43 +98,23 @@ def _best_way(a: Contour, b: Contour, found: dict[Way, Ints], likeness: dict[Way
     if plain == best:
         return best
     ours, theirs = a.points[found[plain][:, 0]], b.points[found[plain][:, 1]]
-    misfit = (spread(procrustes(ours, theirs, mirrored=False)(ours) - theirs) / spread(b.points)) ** 2
+    misfit = relative_residual(procrustes(ours, theirs, mirrored=False)(ours), theirs) ** 2
     margin = 0.05 * costs[best] + min(3 * costs[best], 0.002 + 0.06 * np.exp(-((misfit / 0.02) ** 2))) + 1e-9
     return best if costs[best] + margin < costs[plain] else plain
 
 
-def _solve_each(
-    solver: MatrixSolver, a: Contour, b: Contour, L: dict[Way, Floats], settings: Settings
-) -> dict[Way, Ints]:
+def _solve_each(solver: Solver, L: dict[Way, Floats], closed: bool, settings: Settings) -> dict[Way, Ints]:
     """The pairs for each way that the pins and the constraint leave open."""
-    # The longer contour for its size leads, so that swapping the two repeats the same random run.
-    transpose = settings.constraint is None and a.length / spread(a.points) < b.length / spread(b.points) - 1e-9
     found, conflict = {}, None
     for way, matrix in L.items():
-        own = OneToOne() if isinstance(solver, Hungarian) else Order(a.closed, False, way.backwards)
+        own = OneToOne() if isinstance(solver, Hungarian) else Order(closed, False, way.backwards)
         try:
-            pairs = hypotheses.solve(solver, matrix, settings.constraint or own, settings, transpose)
+            pairs = settings.solve(solver, matrix, own)
         except PinConflict as error:
             conflict = error
             continue
         if len(pairs):
             found[way] = pairs
     if not found:
-        raise conflict or ValueError("The constraint and the forbidden pairs allow no pair at all. Loosen them.")
+        raise conflict or ValueError(NO_PAIR)
     return found
-
-
-def _fractions(pairs: Ints, n: int, m: int, closed: bool, backwards: bool) -> tuple[Floats, Floats]:
-    """Each source sample and its partner, interpolated where it has none, as fractions that do not wrap."""
-    rows, columns = pairs.T
-    if not closed:
-        inside = (rows > 0) & (rows < n - 1)
-        partners = np.r_[int(backwards), columns[inside] / (m - 1), int(not backwards)]
-        return np.linspace(0, 1, n), np.interp(np.arange(n), np.r_[0, rows[inside], n - 1], partners)
-    sign = -1 if backwards else 1
-    steps = (sign * np.diff(columns, append=columns[0]) - 1) % m + 1
-    if steps.sum() != m:  # the pairs are out of order, so go the shorter way from each to the next
-        steps = (steps + m // 2) % m - m // 2
-    lap = rows[0] + np.arange(n + 1)
-    partners = columns[0] + sign * np.append(0, np.cumsum(steps))
-    return lap / n, np.interp(lap, np.append(rows, lap[-1]), partners) / m

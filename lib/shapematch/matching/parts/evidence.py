@@ -25,6 +25,10 @@ def featureless(ours: Complexes, gap: float, length: float) -> str:
     return next((words for stray, words in zip(strays, PLAIN_CURVES, strict=True) if stray < limit), "")
 
 
+def chance(log_odds: float) -> float:
+    return float(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
 @kernel
 def shared_bends(ours: Complexes, theirs: Complexes) -> float:
     """How much bending the two have in common, over all scales.

@@ -1,17 +1,18 @@
 """A part in a whole (section 7.4): an open curve that covers an unknown 10% to 90% of an outline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
-from shapematch.matching.parts.evidence import featureless, shared_bends, smoothed_gap
-from shapematch.matching.parts.placements import HOPELESS, Placement, chance, report
+from shapematch.matching.parts.evidence import chance, featureless, shared_bends, smoothed_gap
+from shapematch.matching.parts.placements import Placement
+from shapematch.matching.parts.report import report
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import Track, polish
-from shapematch.matching.parts.windowed import solve_hypotheses, solver_for
+from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 
@@ -34,11 +35,11 @@ class _Fit:
     along: Floats
     partners: Complexes
     gap: float
-    merit: float
+    log_odds: float
 
     @classmethod
-    def of(cls, points: Complexes, whole: Track, start: Floats, bent: bool) -> "_Fit":
-        along = start.copy()
+    def of(cls, part: Track, whole: Track, start: Placement, bent: bool) -> "_Fit":
+        points, along = part.points.conj() if start.mirrored else part.points, start.along_target.copy()
         gap, partners = whole.settle(points, along, bent)
         # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
         likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
@@ -48,46 +49,38 @@ class _Fit:
         return cls(points, along, partners, gap, float(likelihood + np.log(share) - surprise**2 / 2))
 
 
-def match_part(source: Contour, target: Contour, settings: Settings) -> Match:
-    """Find the open contour on the closed one, whichever is the source."""
-    swapped = source.closed
-    part, whole = (target, source) if swapped else (source, target)
+def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
+    """Find an open contour on a closed one."""
     ours, theirs = Track.of(part, 63, blur=0.01), Track.of(whole, 513, blur=0.002)
-    solver = solver_for(settings)
-    if solver is None:
-        runs, starts = [], _sliding_starts(ours, theirs, settings)
+    if needs_solver(settings):
+        starts = solve_hypotheses(ours, theirs, GUESSED_SHARES, REACH, settings)
     else:
-        runs = solve_hypotheses(ours, theirs, GUESSED_SHARES, REACH, settings, swapped)
-        starts = [(run.along, run.mirrored) for run in runs]
+        starts = _sliding_starts(ours, theirs, settings)
 
-    views = ours.points, ours.points.conj()
-    rigid = [_Fit.of(views[mirrored], theirs, along, bent=False) for along, mirrored in starts]
+    rigid = [_Fit.of(ours, theirs, start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)
     bent = theirs.settle(closest.points, closest.along.copy(), bent=True)[0] < JITTERY * closest.gap
-    fits = [_Fit.of(views[mirrored], theirs, along, bent=True) for along, mirrored in starts] if bent else rigid
+    fits = [_Fit.of(ours, theirs, start, bent=True) for start in starts] if bent else rigid
 
-    plain = featureless(ours.points, closest.gap, 1.0)
-    placements, best = [], max(fit.merit for fit in fits)
-    for k, (fit, (_, mirrored)) in enumerate(zip(fits, starts, strict=True)):
+    plain, placements = featureless(ours.points, closest.gap, 1.0), []
+    for start, fit, rigid_fit in zip(starts, fits, rigid, strict=True):
         speck = np.ptp(fit.along) <= SPECK
-        trust = 0.0 if plain or speck else _trust(fit, rigid[k], bent)
+        trust = 0.0 if plain or speck else _trust(fit, rigid_fit, bent)
         doubt = f"the part is {plain}; a longer part would tell more" if plain else TOO_SMALL if speck else NO_FIT
-        if fit.merit > best - HOPELESS or trust >= 0.5 or settings.pin or settings.forbid:
-            positions = polish(ours, theirs, ours.knots, fit.along, mirrored, bent)
-            placement = Placement(*positions, mirrored, fit.merit, trust, doubt, bent)
-            placements.append(runs[k].adopt(placement, ours, theirs) if runs else placement)
-    rivals = [placement.swapped if swapped else placement for placement in placements]
-    return report(source, target, rivals, settings, "sliding window" if solver is None else type(solver).__name__)
+        placements.append(
+            replace(start, along_target=fit.along, log_odds=fit.log_odds, trust=trust, doubt=doubt, bent=bent)
+        )
+    return report(ours, theirs, placements, settings, "sliding window")
 
 
-def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[tuple[Floats, bool]]:
+def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[Placement]:
     windows = slide(
         ours.points[None, ::2], theirs.points[None], SLIDING_SHARES, reflection=settings.reflection, keep=CANDIDATES
     )
     # Settling cannot save a window far worse than the best, which matters only if that is forbidden.
     worst = np.inf if settings.forbid else 16 * windows.misfits.min() + 0.02
     return [
-        (first + (last - first) * ours.knots, bool(mirrored))
+        Placement(ours.knots, first + (last - first) * ours.knots, bool(mirrored))
         for misfit, first, last, mirrored in zip(*(field[0, 0] for field in windows), strict=True)
         if misfit < worst
     ]

@@ -1,7 +1,7 @@
 """Named methods for partial matches: one L and one learned window for each guess at scale, direction and mirror."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from heapq import nlargest
 from operator import attrgetter
@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.constraints.base import as_pairs
 from shapematch.constraints.order import Order
 from shapematch.constraints.window import Window
 from shapematch.features.base import Feature
@@ -19,13 +18,14 @@ from shapematch.features.curvature import Curvature
 from shapematch.features.distance_signature import DistanceSignature
 from shapematch.features.local import as_features, describe, likeness
 from shapematch.geometry.contour import Contour
-from shapematch.matching.hypotheses import Way, shared_among, solve, ways
-from shapematch.matching.parts.placements import NEAR, Placement, sample_pair
+from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.tracks import Track
-from shapematch.matching.position_map import PositionMap
-from shapematch.matching.settings import Settings
+from shapematch.matching.settings import NO_PAIR, Settings
+from shapematch.matching.ways import Way, ways
 from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.particle_filter import ParticleFilter
+from shapematch.solvers.protocol import Solver
+from shapematch.solvers.restrictions import Pairs
 from shapematch.solvers.two_passes import two_passes
 
 RUNS = 8  # the hypotheses with the strongest diagonals are solved, and share the particles
@@ -36,75 +36,35 @@ NEIGHBOURHOODS: dict[type, str] = {Bends: "reach", Curvature: "smoothing", Dista
 
 
 class _Hypothesis(NamedTuple):
-    promise: float
+    strength: float
     ratio: float
     way: Way
     L: Floats
     window: Window
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """What the solver made of one hypothesis. Rows of L belong to our track, and columns to theirs."""
-
-    L: Floats
-    pairs: Ints
-    mirrored: bool
-    #: For each point of our track, the position on theirs that the pairs suggest.
-    along: Floats
-    #: The positions of the pinned pairs on both contours.
-    pins: Floats
-
-    def adopt(self, placement: Placement, ours: Track, theirs: Track) -> Placement:
-        """The placement with this run's pairs, bent through the pins at a cost in merit."""
-        placement = replace(placement, pairs=self.pairs, L=self.L)
-        if not len(self.pins):
-            return placement
-        along_ours, along_theirs = placement.along_source, placement.along_target
-        at = self.pins[:, 0] - ours.contour.closed * np.rint(self.pins[:, 0] - along_ours.mean())
-        knots = np.union1d(along_ours, at)[:: 1 if along_ours[-1] > along_ours[0] else -1]
-        way = PositionMap(ours.contour, theirs.contour, along_ours, along_theirs)
-        misses = self.pins[:, 1] - way.positions(at)
-        misses -= theirs.contour.closed * np.rint(misses)
-        moved = way.positions(knots) + np.interp(knots, np.sort(at), misses[at.argsort()])
-        cost = float(((misses / NEAR) ** 2).sum())
-        placement = replace(placement, along_source=knots, along_target=moved, merit=placement.merit - cost)
-        if np.abs(misses).max() > 2 * NEAR:
-            return replace(placement, trust=0.0, doubt="no stretch that fits passes through the pinned pairs")
-        return placement
+def needs_solver(settings: Settings) -> bool:
+    """Whether anything in the settings calls for a matrix."""
+    return settings.method is not None or settings.constraint is not None or bool(settings.pin)
 
 
-def solver_for(settings: Settings) -> ParticleFilter | DynamicProgramming | None:
-    """What must solve L, or None if nothing in the settings calls for a matrix."""
-    if isinstance(settings.method, ParticleFilter | DynamicProgramming):
-        return settings.method
-    if settings.constraint is not None:
-        return ParticleFilter()
-    return DynamicProgramming() if settings.pin else None
+def solver_for(settings: Settings, runs: int = 1) -> Solver:
+    return settings.solver(DynamicProgramming() if settings.constraint is None else ParticleFilter(), runs)
 
 
-def solve_hypotheses(
-    ours: Track, theirs: Track, ratios: Floats, reach: float, settings: Settings, swapped: bool
-) -> list[Run]:
-    """Solve the most promising hypotheses.
+def solve_hypotheses(ours: Track, theirs: Track, ratios: Floats, reach: float, settings: Settings) -> list[Placement]:
+    """Where the solver lays the whole of our track, under each of the strongest hypotheses.
 
     Args:
         ratios: the guesses at our length over theirs, once both are at one scale.
         reach: that of the default feature, as a share of our length.
-        swapped: whether our track is the target, to which pins and a constraint of the caller's refer.
     """
-    solver = solver_for(settings)
-    assert solver is not None
-    way_round = -1 if swapped else 1
-    counts = sample_pair(settings)[::way_round]
-    a, b = ours.contour.standard(counts[0]), theirs.contour.standard(counts[1])
-    shape = len(a), len(b)
-    pin, forbid = (as_pairs(pairs, sample_pair(settings))[:, ::way_round] for pairs in (settings.pin, settings.forbid))
+    a, b = ours.contour.standard(settings.samples[0]), theirs.contour.standard(settings.samples[1])
     options = ways(False, settings.reflection)
     if settings.constraint is None:
-        options = [way for way in options if _keeps_order(pin, shape, b.closed, way)] or options
+        options = [way for way in options if _keeps_order(settings.pin, settings.samples, b.closed, way)] or options
 
-    chosen = () if solver.features is None else as_features(solver.features)
+    chosen = () if settings.features is None else as_features(settings.features)
 
     def guess(ratio: float, options: list[Way]) -> Iterator[_Hypothesis]:
         features = chosen or (Bends(reach=reach * ratio),)
@@ -121,33 +81,29 @@ def solve_hypotheses(
             )
             yield _Hypothesis(window.diagonals(L).strengths.max(), ratio, way, L, window)
 
-    strongest = partial(nlargest, RUNS, key=attrgetter("promise"))
+    strongest = partial(nlargest, RUNS, key=attrgetter("strength"))
     hypotheses = strongest(h for ratio in ratios for h in guess(ratio, options))
     # Between two guesses at the scale a look-alike can outshine the true place, so the best are guessed more finely.
     finer = dict.fromkeys((h.ratio * step, h.way) for h in hypotheses[:3] for step in (1 / HALF_STEP, HALF_STEP))
     hypotheses = strongest([*hypotheses, *(h for ratio, way in finer for h in guess(ratio, [way]))])
 
-    solver = shared_among(solver, len(hypotheses))
-    runs = []
+    solver, placements = solver_for(settings, len(hypotheses)), []
     for _, _, way, L, window in hypotheses:
-        if settings.constraint is None or isinstance(settings.constraint, Window):
-            pairs = two_passes(solver, L, settings.constraint or window, settings.seed, pin=pin, forbid=forbid)[0].pairs
+        rule = window if settings.constraint is None else settings.constraint
+        if isinstance(rule, Window):
+            pairs = two_passes(solver, L, rule, settings.seed, pin=settings.pin, forbid=settings.forbid)[0].pairs
         else:
-            given = np.ascontiguousarray(L.T) if swapped else L
-            pairs = solve(solver, given, settings.constraint, settings)[:, ::way_round]
-        along = _suggested(ours, theirs, pairs, L, window)
-        pins = np.column_stack(
-            [
-                ours.contour.standard_positions(counts[0])[pin[:, 0]],
-                theirs.contour.standard_positions(counts[1])[pin[:, 1]],
-            ]
-        )
-        runs.append(Run(L / L.sum(), pairs, way.mirrored, along, pins))
-    return runs
+            pairs = settings.solve(solver, L, rule)
+        if len(pairs):
+            along = _suggested(ours, theirs, pairs, L, window)
+            placements.append(Placement(ours.knots, along, way.mirrored, pairs=pairs, L=L / L.sum()))
+    if not placements:
+        raise ValueError(NO_PAIR)
+    return placements
 
 
-def _keeps_order(pin: Ints, shape: tuple[int, int], closed: bool, way: Way) -> bool:
-    return len(pin) < 2 or bool(Order(closed, False, way.backwards)(pin[1:], np.ones(shape))[*pin[0]])
+def _keeps_order(pin: Pairs, shape: tuple[int, int], closed: bool, way: Way) -> bool:
+    return len(pin) < 2 or bool(Order(closed, False, way.backwards)(pin[1:], np.ones(shape))[pin[0]])
 
 
 def _shortened(feature: Feature, ratio: float) -> Feature:

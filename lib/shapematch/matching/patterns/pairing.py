@@ -13,10 +13,8 @@ def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: In
 
     Shortest augmenting paths on the sparse graph. `choice` receives places in `options`; -1 is no option.
     """
-    owner, state = (
-        np.full(columns, -1),
-        np.full(columns, -1),
-    )  # state: 2 * start when reached, + 1 when settled
+    owner = np.full(columns, -1)
+    state = np.full(columns, -1)  # 2 * start when reached, + 1 when settled
     price, distance = np.zeros(columns), np.empty(columns)
     via, reached = np.empty((columns, 2), np.int64), np.empty(columns, np.int64)
     for start in range(len(options)):
@@ -60,46 +58,24 @@ def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: In
 
 
 @kernel
-def pair_chances(options: Ints, odds: Floats, columns: int) -> Floats:
-    """The chance of each option, given its odds against no partner and that no column is taken twice.
-
-    Belief propagation, with the two-way swaps that it is known to overlook added afterwards.
-    """
+def discount_swaps(options: Ints, odds: Floats, columns: int, chances: Floats) -> None:
+    """Belief propagation overlooks that two rows may trade partners, so cap each likely pair's chance by that."""
     rows, width = options.shape
-    free, claims = np.ones((rows, width)), np.zeros((rows, width))
-    demand, favourite = np.zeros(columns), np.full(rows, -1)
-    for _ in range(8):
-        for j in range(columns):
-            demand[j] = 0.0
-        for i in range(rows):
-            for place in range(width):
-                if options[i, place] >= 0:
-                    others = 1.0
-                    for other in range(width):
-                        others += odds[i, other] * free[i, other] * (other != place)
-                    claims[i, place] = odds[i, place] / others
-                    demand[options[i, place]] += claims[i, place]
-        for i in range(rows):
-            for place in range(width):
-                if options[i, place] >= 0:
-                    free[i, place] = 1 / (1 + max(demand[options[i, place]] - claims[i, place], 0.0))
-    holder = np.full(columns, -1)
+    favourite, holder = np.full(rows, -1), np.full(columns, -1)
     for i in range(rows):
-        total = 1.0
         for place in range(width):
-            total += odds[i, place] * free[i, place]
-        for place in range(width):
-            claims[i, place] = odds[i, place] * free[i, place] / total
-            if claims[i, place] > 0.5:
+            if chances[i, place] > 0.5:
                 favourite[i], holder[options[i, place]] = place, i
     for i in range(rows):
-        if favourite[i] >= 0:
-            swaps = 0.0
-            for place in range(width):
-                rival = holder[options[i, place]] if options[i, place] >= 0 else -1
-                for back in range(width if rival >= 0 and rival != i else 0):
-                    if options[rival, back] == options[i, favourite[i]]:
-                        kept = odds[i, favourite[i]] * odds[rival, favourite[rival]]
-                        swaps += odds[i, place] * odds[rival, back] / kept
-            claims[i, favourite[i]] = min(claims[i, favourite[i]], 1 / (1 + swaps))
-    return claims
+        if favourite[i] < 0:
+            continue
+        swaps = 0.0
+        for place in range(width):
+            rival = holder[options[i, place]] if options[i, place] >= 0 else -1
+            if rival < 0 or rival == i:
+                continue
+            for back in range(width):
+                if options[rival, back] == options[i, favourite[i]]:
+                    kept = odds[i, favourite[i]] * odds[rival, favourite[rival]]
+                    swaps += odds[i, place] * odds[rival, back] / kept
+        chances[i, favourite[i]] = min(chances[i, favourite[i]], 1 / (1 + swaps))

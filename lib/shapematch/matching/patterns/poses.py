@@ -39,12 +39,36 @@ def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work:
         unit += (points[bases[row, 1], a] - points[first, a]) ** 2
     if unit == 0:
         return 0.0
-    unit, axis, trial = np.sqrt(unit), 0, 0
-    while axis < (dimensions if size <= dimensions else 0):  # Gram-Schmidt on the edges, then on unit vectors
-        edge = axis < size - 1
+    unit = np.sqrt(unit)
+    if size <= dimensions and not _orthonormalise(points, bases, row, unit, axes):
+        return 0.0
+    if model != RIGID:
+        for axis in range(dimensions):
+            for a in range(dimensions):
+                if model == AFFINE and axis < size - 1:
+                    axes[axis, a] = points[bases[row, axis + 1], a] - points[first, a]
+                else:
+                    axes[axis, a] *= unit
+    volume = determinant(axes, work)
+    if volume < 0 and size <= dimensions:
         for a in range(dimensions):
-            axes[axis, a] = (points[bases[row, axis + 1], a] - points[first, a]) / unit if edge else a == trial
-        trial += not edge
+            axes[dimensions - 1, a] *= -1
+        return -volume
+    return volume
+
+
+@inline_kernel
+def _orthonormalise(points: Floats, bases: Ints, row: int, unit: float, axes: Floats) -> bool:
+    """Gram-Schmidt on a base's edges, and then on unit vectors until the axes are complete. False if it is flat."""
+    dimensions, first = points.shape[1], bases[row, 0]
+    axis = spare = 0
+    while axis < dimensions:
+        is_edge = axis < bases.shape[1] - 1
+        for a in range(dimensions):
+            if is_edge:
+                axes[axis, a] = (points[bases[row, axis + 1], a] - points[first, a]) / unit
+            else:
+                axes[axis, a] = 1.0 if a == spare else 0.0
         for earlier in range(axis):
             along = 0.0
             for a in range(dimensions):
@@ -54,24 +78,15 @@ def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work:
         height = 0.0
         for a in range(dimensions):
             height += axes[axis, a] ** 2
-        if height > (FLAT**2 / 4 if edge else 0.05):
+        if not is_edge:
+            spare += 1
+        if height > (FLAT**2 / 4 if is_edge else 0.05):
             for a in range(dimensions):
                 axes[axis, a] /= np.sqrt(height)
             axis += 1
-        elif edge:
-            return 0.0
-    for axis in range(dimensions if model != RIGID else 0):
-        for a in range(dimensions):
-            if model == AFFINE and axis < size - 1:
-                axes[axis, a] = points[bases[row, axis + 1], a] - points[first, a]
-            else:
-                axes[axis, a] *= unit
-    volume = determinant(axes, work)
-    if volume < 0 and size <= dimensions:
-        for a in range(dimensions):
-            axes[dimensions - 1, a] *= -1
-        return -volume
-    return volume
+        elif is_edge:
+            return False
+    return True
 
 
 @inline_kernel
@@ -98,8 +113,12 @@ def refit(pattern: Floats, points: Floats, images: Ints, model: int, pose: Float
             for a in range(dimensions):
                 means[0, a] += (pattern[i, a] - means[0, a]) / pairs
                 means[1, a] += (points[images[i], a] - means[1, a]) / pairs
+    if pairs == 0:
+        return
     for i in range(len(images)):
-        for a in range(dimensions if images[i] >= 0 else 0):
+        if images[i] < 0:
+            continue
+        for a in range(dimensions):
             offset = pattern[i, a] - means[0, a]
             size += offset**2
             for b in range(dimensions):
@@ -125,10 +144,11 @@ def refit(pattern: Floats, points: Floats, images: Ints, model: int, pose: Float
             for b in range(dimensions):
                 agreement += cross[a, b] * pose[a, b]
                 square += pose[a, b] ** 2 / dimensions
-        for a in range(dimensions if model == SIMILARITY and agreement > 0 else 0):
-            for b in range(dimensions):
-                pose[a, b] *= agreement / (square * size)
-    for b in range(dimensions if pairs else 0):
+        if model == SIMILARITY and agreement > 0:
+            for a in range(dimensions):
+                for b in range(dimensions):
+                    pose[a, b] *= agreement / (square * size)
+    for b in range(dimensions):
         pose[dimensions, b] = means[1, b]
         for a in range(dimensions):
             pose[dimensions, b] -= means[0, a] * pose[a, b]

@@ -6,9 +6,10 @@ import numpy as np
 
 from shapematch._numeric import ZERO, Floats, Ints, kernel
 from shapematch.geometry.kdtree import nearest
-from shapematch.matching.patterns.pairing import assign, pair_chances
+from shapematch.matching.beliefs import pair_chances
+from shapematch.matching.patterns.false_alarms import RESOLUTION, Field, Freedom, log_chance
+from shapematch.matching.patterns.pairing import assign, discount_swaps
 from shapematch.matching.patterns.poses import invert, move, refit
-from shapematch.matching.verdict import RESOLUTION, Field, Freedom, log_chance
 from shapematch.solvers.bases import AFFINE, determinant
 from shapematch.solvers.restrictions import is_forbidden
 
@@ -25,8 +26,8 @@ class Task(NamedTuple):
     field: Field
     model: int
     freedom: Freedom
-    noise: float  # 0 unless stated
-    noisy_pattern: bool  # whether `noise` is in the pattern's units
+    field_noise: float  # these two are 0 unless stated
+    pattern_noise: float
     pinned: Ints  # these two as in Restrictions
     forbidden: Ints
 
@@ -139,7 +140,7 @@ def _stated_noise(task: Task, pose: Floats) -> float:
     for a in range(pose.shape[1]):
         for b in range(pose.shape[1]):
             square += pose[a, b] ** 2 / pose.shape[1]
-    return float(task.noise * np.sqrt(square) if task.noisy_pattern else task.noise)
+    return float(task.field_noise + task.pattern_noise * np.sqrt(square))
 
 
 @kernel
@@ -225,6 +226,7 @@ def chances_at(task: Task, images: Ints, pose: Floats, metric: Floats, variance:
             fall = (1 + odds[i, place] / (spare * variance)) ** (-(spare + dimensions) / 2)
             odds[i, place] = present * peak * fall
     all_chances, chances = pair_chances(options, odds, len(task.field.spacing)), np.zeros(count)
+    discount_swaps(options, odds, len(task.field.spacing), all_chances)
     for i in range(count):
         for place in range(width):
             if options[i, place] == images[i] >= 0:

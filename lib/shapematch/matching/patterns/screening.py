@@ -10,8 +10,8 @@ import numpy as np
 from shapematch._numeric import ZERO, Floats, Ints, inline_kernel, kernel
 from shapematch.geometry.grid import Grid, cell_of
 from shapematch.geometry.kdtree import nearest, squared_distance
+from shapematch.matching.patterns.false_alarms import Field, ball_volume
 from shapematch.matching.patterns.poses import frame, move
-from shapematch.matching.verdict import Field, ball_volume
 
 PROBE_WORK = 6  # in the units of a Budget
 CROWDED = 40  # a cell with more points than this is searched through the tree
@@ -63,9 +63,10 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
             continue
         for corner in range(size):
             used[corner] = images[row, corner]
-        for side in range(1 + test.flip):
-            for a in range(dimensions * side):
-                axes[dimensions - 1, a] *= -1
+        for side in range(2 if test.flip else 1):
+            if side == 1:
+                for a in range(dimensions):
+                    axes[dimensions - 1, a] *= -1
             ratio, direction = 1.0 - 1e-6 * side, 0
             for probe in range(len(probes)):
                 work += PROBE_WORK
@@ -109,14 +110,10 @@ def screen(field: Field, grid: Grid, images: Ints, test: Screen) -> int:
 @inline_kernel
 def _squashed(to_frame: Floats, axes: Floats) -> bool:
     """Whether this plane map stretches one direction over MOST_SQUASH times as much as the other."""
-    a, b = (
-        to_frame[0, 0] * axes[0, 0] + to_frame[0, 1] * axes[1, 0],
-        to_frame[0, 0] * axes[0, 1] + to_frame[0, 1] * axes[1, 1],
-    )
-    c, d = (
-        to_frame[1, 0] * axes[0, 0] + to_frame[1, 1] * axes[1, 0],
-        to_frame[1, 0] * axes[0, 1] + to_frame[1, 1] * axes[1, 1],
-    )
+    a = to_frame[0, 0] * axes[0, 0] + to_frame[0, 1] * axes[1, 0]
+    b = to_frame[0, 0] * axes[0, 1] + to_frame[0, 1] * axes[1, 1]
+    c = to_frame[1, 0] * axes[0, 0] + to_frame[1, 1] * axes[1, 0]
+    d = to_frame[1, 0] * axes[0, 1] + to_frame[1, 1] * axes[1, 1]
     return bool(a * a + b * b + c * c + d * d > (MOST_SQUASH + 1 / MOST_SQUASH) * abs(a * d - b * c))
 
 
@@ -138,9 +135,11 @@ def _vote(points: Floats, spot: Floats, spacing: float, used: Ints, place: int, 
         fresh = True
         for earlier in range(place):
             fresh &= used[earlier] != j
-        if fresh and x * x + y * y < (2 * ACROSS) ** 2:
+        if not fresh:
+            continue
+        if x * x + y * y < (2 * ACROSS) ** 2:
             used[place] = j
-        for direction in range(directions if fresh else 0):
+        for direction in range(directions):
             along = x * _COS[direction] + y * _SIN[direction]
             misfit = (x * x + y * y) * ACROSS**-2 - along * along * (ACROSS**-2 - ALONG**-2)
             votes[1, direction] = min(votes[1, direction], misfit)

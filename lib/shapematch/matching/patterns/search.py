@@ -48,19 +48,18 @@ def search(task: Task, reflection: bool, budget: Budget) -> list[Candidate]:
     """The distinct matches that were met, best first."""
     (count, dimensions), rank = task.pattern.shape, task.rank
     size = rank + 1 if task.model == AFFINE else min(rank + 1, dimensions)
-    supply = (
-        wide_bases(task, size),
-        local_bases(task, size, size + 2),
-        local_bases(task, size, max(size + 2, count // 3)),  # under parallax, small bases would extrapolate wildly
-    )
-    bases: tuple[list[Ints | None], ...] = ([], [], [])
+    wide = wide_bases(task, size)
+    # Under parallax, small bases would extrapolate wildly.
+    local, parallax = (local_bases(task, size, max(size + 2, least)) for least in (0, count // 3))
+    supply = {"wide": wide, "local": local, "parallax": parallax}
+    bases: dict[str, list[Ints | None]] = {kind: [] for kind in supply}
     met: dict[bytes, Candidate] = {}
     grid = build_grid(task.field.tree.points, 1.2 * task.field.typical)
     best, confirmed, repetitive = None, 0, False
     for step in plan(task, size):
         if best and best.log_chance < DECISIVE and (not _covers(task, step, best) or (repetitive and step.local)):
             continue
-        kind = step.local * (1 + step.parallax)
+        kind = "wide" if not step.local else "parallax" if step.parallax else "local"
         while len(bases[kind]) <= step.number:
             bases[kind].append(next(supply[kind], None))
         if (base := bases[kind][step.number]) is None:
@@ -74,7 +73,7 @@ def search(task: Task, reflection: bool, budget: Budget) -> list[Candidate]:
                 best = candidate
         # A local base fits a lattice at any shift, so only a wide one can tell the shifts apart.
         trusted = not (repetitive and step.local)
-        if budget.spent or (best and trusted and _covers(task, step, best) and _settled(task, best, confirmed)):
+        if budget.spent or (best and trusted and _covers(task, step, best) and _may_stop(task, best, confirmed)):
             break
     if not met:  # no base fitted anywhere, so the best guess is to lay the pattern in the middle
         shift = task.field.tree.points.mean(axis=0) - task.pattern.mean(axis=0)
@@ -89,15 +88,15 @@ def _covers(task: Task, step: Pass, best: Candidate) -> bool:
     return step.tolerance > 0.3 or step.tolerance * task.field.typical > 3 * math.sqrt(best.variance)
 
 
-def _settled(task: Task, best: Candidate, confirmed: int) -> bool:
+def _may_stop(task: Task, best: Candidate, confirmed: int) -> bool:
     """Whether the search may stop, `confirmed` passes after it met its best match."""
     if best.log_chance > LOG_FOUND:
         return False
     sharp = best.variance < (0.1 * task.field.typical) ** 2
-    doubts = (not sharp) + (best.pairs < len(best.images))
+    doubts = [not sharp, best.pairs < len(best.images)].count(True)
     if best.log_chance > DECISIVE and (doubts or task.model == AFFINE):
         return confirmed >= 8
-    return bool(confirmed >= doubts)
+    return confirmed >= doubts
 
 
 def _try_base(task: Task, grid: Grid, base: Ints, step: Pass, reflection: bool, budget: Budget) -> Iterator[Candidate]:

@@ -1,6 +1,8 @@
 """A pattern of points in a field of them, under a rigid, similarity or affine map.
 
-The smaller set is the pattern, whichever side it is on.
+It minimises the number of false alarms (Desolneux, Moisan and Morel's a contrario measure): how many matches this
+close a random field would offer. Poses come from the images of a few base points, as in the alignment method of
+Huttenlocher and Ullman. They are screened by Wald's sequential test, and refined by one-to-one ICP.
 """
 
 import math
@@ -9,20 +11,21 @@ from dataclasses import replace
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.geometry.coordinates import MAX_MAGNITUDE, spread
+from shapematch.geometry.coordinates import MAX_MAGNITUDE, relative_residual, spread
 from shapematch.geometry.points import Points
-from shapematch.geometry.transforms import Affine, Similarity, fit, procrustes
+from shapematch.geometry.transforms import Affine, Similarity, procrustes
+from shapematch.matching.patterns.false_alarms import RESOLUTION, Freedom, survey
+from shapematch.matching.patterns.kriging import with_kriging
 from shapematch.matching.patterns.refinement import Task, weigh_map
-from shapematch.matching.patterns.relief import with_relief
 from shapematch.matching.patterns.rivals import choose, confidence, pair_leftovers
 from shapematch.matching.patterns.search import Candidate, search
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
-from shapematch.matching.verdict import LOG_FOUND, RESOLUTION, Freedom, explain, survey
+from shapematch.matching.verdict import LOG_FOUND, explain
 from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
 from shapematch.solvers.junction_tree import JunctionTree, Labelling
 from shapematch.solvers.relaxation import Relaxation
-from shapematch.solvers.restrictions import PairList, Restrictions, check_pairs
+from shapematch.solvers.restrictions import Restrictions
 
 ALTERNATIVES = 3
 _MODELS = {"rigid": RIGID, "similarity": SIMILARITY, "affine": AFFINE}
@@ -30,21 +33,14 @@ _MODELS = {"rigid": RIGID, "similarity": SIMILARITY, "affine": AFFINE}
 
 def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     """Match by the search over poses, or by the one solver that the settings name."""
-    check_pairs(len(source), len(target), settings.pin, settings.forbid)
-    method = settings.method
-    names_rows = isinstance(method, JunctionTree) and (method.base is not None or method.tree is not None)
-    swapped = len(source) > len(target) and not names_rows
-    pattern, points = (target.points, source.points) if swapped else (source.points, target.points)
-    pin, forbid = ([(j, i) for i, j in pairs] if swapped else pairs for pairs in (settings.pin, settings.forbid))
-    task = _task(pattern, points, settings, swapped, pin, forbid)
-
+    method, task = settings.method, _task(source.points, target.points, settings)
     if method is None:
-        budget = Budget(BUDGET + 2_000 * len(points))
-        candidates = choose(task, with_relief(task, search(task, settings.reflection, budget)))
+        budget = Budget(BUDGET + 2_000 * len(target))
+        candidates = choose(task, with_kriging(task, search(task, settings.reflection, budget)))
         proved = False if budget.spent else None
         shown = [c.images if settings.partial else pair_leftovers(task, c) for c in _distinct(candidates)]
     else:
-        labelling = _solve(task, points, settings, pin, forbid)
+        labelling = _solve(source, target, settings)
         place = task.field.tree.rows.argsort()
         shown, proved = [place[labelling.images]], labelling.proved
         # Rivals that move only a point or two are close neighbours, which the confidence covers anyway.
@@ -53,30 +49,23 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
 
     def report(images: Ints, best: Candidate, rivals: list[Candidate]) -> Match:
         rows = np.flatnonzero(images >= 0)
-        pairs = np.empty((len(rows), 2), np.int64)
-        pairs[:, int(swapped)], pairs[:, 1 - swapped] = rows, task.field.tree.rows[images[rows]]
-        chances = confidence(task, [best, *rivals])[rows]
+        pairs = np.column_stack([rows, task.field.tree.rows[images[rows]]])
         transform = (Affine if task.model == AFFINE else Similarity)(best.pose[:-1].T, best.pose[-1])
-        if swapped:
-            order = pairs[:, 0].argsort(kind="stable")
-            pairs, chances = pairs[order], chances[order]
-            transform = _reverse(task, best, settings)
-        reached = target.points[pairs[:, 1]]
-        residuals = transform(source.points[pairs[:, 0]]) - reached
-        size = len(pairs) and (spread(reached) or spread(target.points))
+        fitted = best.images >= 0
         return Match(
             source=source,
             target=target,
             pairs=pairs,
-            confidence=chances,
+            confidence=confidence(task, [best, *rivals])[rows],
             transform=transform,
-            distance=math.sqrt(np.vdot(residuals, residuals) / len(pairs)) / size if size else math.inf,
+            distance=_distance(transform(source.points[rows]), target.points[pairs[:, 1]]),
             mirrored=best.mirrored,
             method="pose search" if method is None else type(method).__name__,
             settings=settings,
             found=bool(best.log_chance < LOG_FOUND),
             reason=explain(best.log_chance, best.pairs, source, target, settings, stopped=proved is False),
             proved=proved,
+            anchors=(task.pattern[fitted], task.field.tree.points[best.images[fitted]]) if best.pairs else None,
         )
 
     best, *others = _distinct(candidates)[: len(shown)]
@@ -90,34 +79,39 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     return replace(match, alternatives=tuple(alternatives))
 
 
-def _task(pattern: Floats, points: Floats, settings: Settings, swapped: bool, pin: PairList, forbid: PairList) -> Task:
+def _distance(moved: Floats, reached: Floats) -> float:
+    """Pairs that all end in one place say nothing of the shape."""
+    return relative_residual(moved, reached) if (reached != reached[:1]).any() else math.inf
+
+
+def _task(pattern: Floats, points: Floats, settings: Settings) -> Task:
     d, model = pattern.shape[1], _MODELS[settings.model]
     rank = len(spread_base(pattern, d + 1)) - 1
-    if rank == 0 or len(spread_base(points, 2)) < 2:
-        side = "source" if (rank == 0) != swapped else "target"
-        raise ValueError(f"All points of the {side} coincide, so it has no shape: give two or more distinct points.")
     parameters = d * (rank + 1) if model == AFFINE else d + rank * (2 * d - rank - 1) // 2 + (model == SIMILARITY)
     freedom = Freedom(parameters, spread(pattern) if model == RIGID else 0.0, settings.partial)
-    field, noise = survey(points), min(float(settings.noise or 0), MAX_MAGNITUDE)
-    if noise and noise < RESOLUTION * spread(pattern if swapped else points):
-        noise = 0.0  # below rounding, so it can only be estimated
-    rules = Restrictions.of(len(pattern), field.tree.rows, pin, forbid)
-    return Task(pattern.copy(), rank, field, model, freedom, noise, swapped, *rules)
+    field, noises = survey(points), (_stated(settings.noise, points), _stated(settings.source_noise, pattern))
+    rules = Restrictions.of(len(pattern), field.tree.rows, settings.pin, settings.forbid)
+    return Task(pattern.copy(), rank, field, model, freedom, *noises, *rules)
 
 
-def _solve(task: Task, points: Floats, settings: Settings, pin: PairList, forbid: PairList) -> Labelling:
-    method = settings.method
+def _stated(noise: float | None, points: Floats) -> float:
+    """0 if the noise is left to be estimated, as it must be when it is below rounding."""
+    return min(float(noise), MAX_MAGNITUDE) if noise and noise >= RESOLUTION * spread(points) else 0.0
+
+
+def _solve(source: Points, target: Points, settings: Settings) -> Labelling:
+    method, pin, forbid = settings.method, settings.pin, settings.forbid
     if settings.partial:
         raise ValueError(f"{type(method).__name__} pairs every point, so partial=True needs method=None.")
     if isinstance(method, JunctionTree):
-        return method.solve_indexed(task.pattern, task.field.tree, settings.reflection, pin, forbid)
+        return method.solve(source.points, target.points, reflection=settings.reflection, pin=pin, forbid=forbid)
     assert isinstance(method, Relaxation)
     if not settings.reflection:
         raise ValueError(
             "Relaxation sees only distances, which cannot tell a mirror image: "
             "reflection=False needs method=None or sm.JunctionTree()."
         )
-    return method.solve(task.pattern, points, pin=pin, forbid=forbid)
+    return method.solve(source.points, target.points, pin=pin, forbid=forbid)
 
 
 def _weigh(task: Task, images: Ints, settings: Settings) -> Candidate:
@@ -136,14 +130,3 @@ def _distinct(candidates: list[Candidate]) -> list[Candidate]:
         if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND and all(map(other.contradicts, kept)):
             kept.append(other)
     return kept
-
-
-def _reverse(task: Task, candidate: Candidate, settings: Settings) -> Affine:
-    """The fit from the field to the pattern."""
-    rows = np.flatnonzero(candidate.images >= 0)
-    if not len(rows):
-        return Similarity(candidate.pose[:-1].T, candidate.pose[-1]).inverse
-    points = task.field.tree.points[candidate.images[rows]]
-    fitted = fit(settings.model, points, task.pattern[rows], mirrored=candidate.mirrored)
-    assert isinstance(fitted, Affine)
-    return fitted

@@ -1,7 +1,7 @@
 """What an affine map cannot absorb: depth, perspective and lenses move neighbouring points alike.
 
-The residuals are modelled as a smooth random field plus noise. Each point is then sought where the residuals
-of the others say it should be, and a match earns the evidence that its residuals are smooth.
+The residuals are modelled as a Gaussian process plus noise. Each point is then sought where leave-one-out
+kriging says it should be, and a match earns the evidence that its residuals are smooth.
 """
 
 import numpy as np
@@ -14,14 +14,14 @@ from shapematch.matching.verdict import LOG_FOUND
 from shapematch.solvers.bases import AFFINE, determinant
 from shapematch.solvers.ktree import distance_matrix
 
-FEWEST, MOST = 10, 300  # points in a pattern whose relief is modelled
+FEWEST, MOST = 10, 300  # points in a pattern whose residuals are modelled
 REVISED = 24  # candidates
 ROUNDS = 6
 #: Models of one axis of the residuals: smoothness, and share of the smooth part. The first is noise alone.
 _POWERS, _SHARES = np.array([(1, 0.0), (1, 0.5), (1, 0.9), (2, 0.7), (2, 0.95), (2, 0.995)]).T[:, :, None]
 
 
-def with_relief(task: Task, candidates: list[Candidate]) -> list[Candidate]:
+def with_kriging(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """The candidates of an affine search, best first, after the leading ones have been revised."""
     count, best = len(task.pattern), candidates[0]
     exact = best.images.min() >= 0 and best.variance * best.metric.trace() < (0.05 * task.field.typical) ** 2

@@ -1,4 +1,4 @@
-"""From a warp that lies close to the field to point-for-point partners, with the noise and the evidence.
+"""Expectation-maximisation: from a warp close to the field to point-for-point partners, the noise and the evidence.
 
 Each point looks for its partner where all the other pairs predict it, and as widely as that prediction is
 in doubt. So a wrong pair cannot hold itself in place, and a fit spreads from where it is sure.
@@ -7,7 +7,8 @@ in doubt. So a wrong pair cannot hold itself in place, and a fit spreads from wh
 import numpy as np
 from scipy.special import entr, gammaln
 
-from shapematch._numeric import Floats, Ints, kernel
+from shapematch._numeric import Floats, Ints
+from shapematch.matching.beliefs import pair_chances
 from shapematch.matching.clouds.fit import Fit, listed
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.warps import Warps
@@ -24,7 +25,7 @@ GAIN = 0.01  # the least rise in evidence a point that is worth another round
 SUPPORT = 0.7  # the share of its neighbours that must be paired for a pair to last into the next round
 
 
-def settle(problem: Problem, warp: Warps, pairs: Ints | None = None) -> Fit:
+def converge(problem: Problem, warp: Warps, pairs: Ints | None = None) -> Fit:
     """Alternate between partners and warp until the evidence stops rising. Given `pairs`, no others are tried."""
     state = _State(problem, warp, pairs)
     best = state.round(recede=False)
@@ -76,7 +77,7 @@ class _State:
         squares = _squares(problem.field.points[options], self.expected)
         closeness = np.exp(-0.5 * squares / variances) / (2 * np.pi * variances) ** (dimensions / 2)
         odds = np.exp(problem.single_cost) * (k + 1) / (n - k + 1) / (m - k + 1)
-        chances = _share_out(odds * prior * closeness / problem.density[options], options, m)
+        chances = pair_chances(options, odds * prior * closeness / problem.density[options], m)
         self.matched = min(chances.sum(), problem.capacity)
         return options, chances
 
@@ -116,25 +117,3 @@ def _log_share_of_matchings(chances: Floats, options: Ints, m: int) -> float:
     singles = 1 - np.concatenate([chances.sum(axis=1), np.bincount(options.ravel(), chances.ravel(), m)])
     entropy = entr(chances).sum() - entr(1 - chances).sum() + entr(np.maximum(singles, 0)).sum()
     return float(entropy + gammaln([k + 1, n - k + 1, m - k + 1]).sum() - gammaln([n + 1, m + 1]).sum())
-
-
-@kernel
-def _share_out(ratios: Floats, options: Ints, columns: int) -> Floats:
-    """The chance of each pair in a one-to-one matching, by belief propagation (Williams and Lau 2014).
-
-    `ratios` weighs each pair against leaving both of its points single.
-    """
-    n, k = ratios.shape
-    bids, chances, demand = np.zeros((n, k)), np.empty((n, k)), np.zeros(columns)
-    for _ in range(12):
-        for i in range(n):
-            total = 1.0
-            for c in range(k):
-                demand[options[i, c]] = max(demand[options[i, c]] - bids[i, c], 0.0)
-                chances[i, c] = ratios[i, c] / (1 + demand[options[i, c]])
-                total += chances[i, c]
-            for c in range(k):
-                bids[i, c] = min(ratios[i, c] / max(total - chances[i, c], 1.0), 1e12)
-                demand[options[i, c]] += bids[i, c]
-                chances[i, c] /= total
-    return chances

@@ -1,0 +1,60 @@
+"""From the pairs of two contours' samples to a map of all their points."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from shapematch._numeric import Floats, Ints
+from shapematch.geometry.contour import Contour
+from shapematch.matching.outlines.elastic import refine
+from shapematch.matching.position_map import PositionMap
+from shapematch.matching.ways import Way
+
+Finish = Literal["as paired", "smoothed", "elastic"]
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Carries points from the source to the target, by a map that is worked out on first use."""
+
+    source: Contour
+    target: Contour
+    pairs: Ints
+    samples: tuple[int, int]
+    way: Way
+    finish: Finish
+
+    def __call__(self, xy: Floats) -> Floats:
+        return self._map(xy)
+
+    @property
+    def inverse(self) -> "Alignment":
+        pairs = self.pairs[np.lexsort(self.pairs.T), ::-1]
+        return replace(self, source=self.target, target=self.source, pairs=pairs, samples=self.samples[::-1])
+
+    @cached_property
+    def _map(self) -> PositionMap:
+        ours, theirs = _fractions(self.pairs, *self.samples, self.source.closed, self.way.backwards)
+        ours, theirs = self.source.from_standard(ours), self.target.from_standard(theirs)
+        if self.finish == "smoothed":  # whole-numbered partners make a staircase of a steady stretch
+            theirs[1:-1] = (theirs[:-2] + theirs[1:-1] + theirs[2:]) / 3
+        coarse = PositionMap(self.source, self.target, ours, theirs)
+        return replace(coarse, along_target=refine(coarse, self.way.mirrored)) if self.finish == "elastic" else coarse
+
+
+def _fractions(pairs: Ints, n: int, m: int, closed: bool, backwards: bool) -> tuple[Floats, Floats]:
+    """Each source sample and its partner, interpolated where it has none, as fractions that do not wrap."""
+    rows, columns = pairs.T
+    if not closed:
+        inside = (rows > 0) & (rows < n - 1)
+        partners = np.r_[int(backwards), columns[inside] / (m - 1), int(not backwards)]
+        return np.linspace(0, 1, n), np.interp(np.arange(n), np.r_[0, rows[inside], n - 1], partners)
+    sign = -1 if backwards else 1
+    steps = (sign * np.diff(columns, append=columns[0]) - 1) % m + 1
+    if steps.sum() != m:  # the pairs are out of order, so go the shorter way from each to the next
+        steps = (steps + m // 2) % m - m // 2
+    lap = rows[0] + np.arange(n + 1)
+    partners = columns[0] + sign * np.append(0, np.cumsum(steps))
+    return lap / n, np.interp(lap, np.append(rows, lap[-1]), partners) / m
