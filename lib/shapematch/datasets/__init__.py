@@ -1,4 +1,8 @@
-"""Built-in shapes, and the MPEG-7 silhouettes."""
+"""Shapes to work on.
+
+`shape` draws jointed silhouettes in which vertex k is the same point of the body in every pose, and `character` gives
+clouds of points on Chinese characters. Only `mpeg7`, the filter paper's own data, needs a download.
+"""
 
 import lazy_loader
 

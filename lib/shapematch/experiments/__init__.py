@@ -1,1 +1,6 @@
-"""The papers' protocols, shared by the notebooks, the tests and the benchmarks."""
+"""The papers' protocols, and cases whose true answer is known, for the notebooks and for research.
+
+The filter paper's experiments are in
+`particle_counts`, `hard_cases`, `parts`, `part_retrieval`, `random_parts` and `clouds`, and the junction tree paper's
+in `point_sets`. `python -m shapematch.experiments` recomputes their tables.
+"""

@@ -21,7 +21,7 @@ NEAR = 0.06  # of the width: two samples of a stroke hold no common points, so t
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CloudTrial:
     """Source row i belongs at `truth[i]` in the target, which is NaN if the target lacks it."""
 
     source: Points
@@ -45,7 +45,7 @@ class Trial:
         misses = found.transform(self.source.points[self.shared]) - self.truth[self.shared]
         return float(np.linalg.norm(misses, axis=1).mean() / self.width)
 
-    def damaged(self, noise: float = 0.0, outliers: float = 0.0, seed: int = 0) -> "Trial":
+    def damaged(self, noise: float = 0.0, outliers: float = 0.0, seed: int = 0) -> "CloudTrial":
         """With the target jittered, and `outliers` random points added around it for each of its own."""
         rng = np.random.default_rng([seed, 1])
         points = perturb.noise(self.target, noise, rng).points
@@ -54,15 +54,15 @@ class Trial:
         target = Points(np.vstack([points, clutter]), name=self.target.name, y_down=self.target.y_down)
         return replace(self, target=target)
 
-    def posed(self, seed: int = 0) -> "Trial":
+    def posed(self, seed: int = 0) -> "CloudTrial":
         """With the target turned, shifted, scaled by 0.5 to 2, mirrored half of the time, and shuffled."""
         rng = np.random.default_rng(seed)
         pose = random_pose(rng, self.truth.shape[1], 2 ** rng.uniform(-1, 1))
         target = Points(pose(rng.permutation(self.target.points)), name=self.target.name)
-        return Trial(self.source, target, pose(self.truth), self.width * pose.scale)
+        return CloudTrial(self.source, target, pose(self.truth), self.width * pose.scale)
 
 
-def shared_component(first: str = "good", second: str = "mother", count: int = 200, seed: int = 0) -> Trial:
+def shared_component(first: str = "good", second: str = "mother", count: int = 200, seed: int = 0) -> CloudTrial:
     """Two characters, sampled separately.
 
     >>> 80 < int(shared_component("good", "mother").shared.sum()) < 120
@@ -74,10 +74,10 @@ def shared_component(first: str = "good", second: str = "mother", count: int = 2
     for part in ours.keys() & theirs.keys():
         rows = np.array(source.ids) == part
         truth[rows] = (source.points[rows] - ours[part][0]) / ours[part][1] * theirs[part][1] + theirs[part][0]
-    return Trial(source, target, truth, _width(source.points))
+    return CloudTrial(source, target, truth, _width(source.points))
 
 
-def bent_copy(cloud: Points, bend: float = 0.1, hidden: float = 0.0, seed: int = 0) -> Trial:
+def bent_copy(cloud: Points, bend: float = 0.1, hidden: float = 0.0, seed: int = 0) -> CloudTrial:
     """A bent copy that lacks the share `hidden` of its points, all on one side.
 
     >>> len(bent_copy(character("good", 100), hidden=0.2).damaged(outliers=0.5).target)
@@ -88,15 +88,15 @@ def bent_copy(cloud: Points, bend: float = 0.1, hidden: float = 0.0, seed: int =
     sideways = cloud.points @ rng.normal(size=truth.shape[1])
     truth[np.argsort(sideways)[: round(hidden * len(cloud))]] = np.nan
     target = Points(truth[np.isfinite(truth[:, 0])], name="copy", y_down=cloud.y_down)
-    return Trial(cloud, target, truth, _width(cloud.points))
+    return CloudTrial(cloud, target, truth, _width(cloud.points))
 
 
-def known_rows(model: ArrayLike, target: ArrayLike) -> Trial:
+def known_rows(model: ArrayLike, target: ArrayLike) -> CloudTrial:
     """Two arrays whose rows correspond for as long as both have one, as in Chui and Rangarajan's tests."""
     ours, theirs = Points(model), Points(target)
     truth = np.full(ours.points.shape, np.nan)
     truth[: len(theirs)] = theirs.points[: len(ours)]
-    return Trial(ours, theirs, truth, _width(ours.points))
+    return CloudTrial(ours, theirs, truth, _width(ours.points))
 
 
 def shell(count: int = 400, seed: int = 0) -> Points:
@@ -112,17 +112,19 @@ def shell(count: int = 400, seed: int = 0) -> Points:
     return Points(np.column_stack([reach * np.cos(turn), reach * np.sin(turn), height]), name="shell")
 
 
-def pattern_in_clutter(bend: float, count: int = 20, others: int = 60, seed: int = 0) -> Trial:
+def pattern_in_clutter(bend: float, count: int = 20, others: int = 60, seed: int = 0) -> CloudTrial:
     """The problem of the junction tree paper, a random pattern among other points, with the pattern bent."""
     rng = np.random.default_rng(seed)
     pattern = Points(rng.uniform(size=(count, 2)), name="pattern")
     case = bent_copy(pattern, bend, seed=seed + 1).damaged(0.01, others / count, seed)
     case = replace(case, truth=case.target.points[:count])
     pose = random_pose(rng)
-    return Trial(pattern, Points(pose(rng.permutation(case.target.points)), name="field"), pose(case.truth), case.width)
+    return CloudTrial(
+        pattern, Points(pose(rng.permutation(case.target.points)), name="field"), pose(case.truth), case.width
+    )
 
 
-def rivals(case: Trial) -> dict[str, Match]:
+def rivals(case: CloudTrial) -> dict[str, Match]:
     """The methods of both papers on one problem.
 
     >>> case = pattern_in_clutter(0.0)

@@ -47,7 +47,7 @@ class Sampled:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class PartFit:
     pairs: Ints
     transform: Similarity
     #: P: the root mean square gap between paired vertices after alignment, in lengths of the outline.
@@ -59,7 +59,7 @@ class Fit:
         return self.residual * max(self.transform.scale, 1 / self.transform.scale)
 
 
-def fit_part(part: Sampled, whole: Sampled, solver: Solver = FILTER, seed: int = 0, trim: bool = False) -> Fit:
+def fit_part(part: Sampled, whole: Sampled, solver: Solver = FILTER, seed: int = 0, trim: bool = False) -> PartFit:
     """Match under the window of section 7.4, and align the part by its pairs. `trim` drops the two end pairs.
 
     >>> import shapematch as sm
@@ -74,4 +74,4 @@ def fit_part(part: Sampled, whole: Sampled, solver: Solver = FILTER, seed: int =
     pairs = pairs[1:-1] if trim and len(pairs) > 4 else pairs
     ours, theirs = part.contour.points[pairs[:, 0]], whole.contour.points[pairs[:, 1]]
     transform = procrustes(ours, theirs)
-    return Fit(pairs, transform, spread(transform(ours) - theirs))
+    return PartFit(pairs, transform, spread(transform(ours) - theirs))

@@ -44,5 +44,4 @@ def particle_counts(
 def _distance(problem: Problem, pairs: Ints) -> float:
     """The root mean square gap between paired vertices after alignment, over the target's radius."""
     ours, theirs = problem.source.points[pairs[:, 0]], problem.target.points[pairs[:, 1]]
-    gaps = procrustes(ours, theirs)(ours) - theirs
-    return float(np.sqrt((gaps**2).sum(axis=1).mean()) / spread(problem.target.points))
+    return spread(procrustes(ours, theirs)(ours) - theirs) / spread(problem.target.points)

@@ -19,7 +19,7 @@ CRACK = 64  # edges
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class PartTrial:
     """A source that is to be found on a target."""
 
     source: Contour
@@ -42,7 +42,7 @@ class Trial:
         return float(np.hypot(*(self.target.at(self.target.locate(points)) - points).T).mean())
 
 
-def part_trial(outline: Contour, seed: perturb.Seed, points: int = 60, jitter: float = 0.003) -> Trial:
+def part_trial(outline: Contour, seed: perturb.Seed, points: int = 60, jitter: float = 0.003) -> PartTrial:
     """A random 20-50% of an outline: resampled, jittered by a share of the perimeter, posed and scaled 0.5 to 2.
 
     >>> import shapematch as sm
@@ -55,10 +55,10 @@ def part_trial(outline: Contour, seed: perturb.Seed, points: int = 60, jitter: f
     part = _jittered(outline.part(start, start + rng.uniform(0.2, 0.5)), points, jitter * outline.length, rng)
     pose = random_pose(rng, 2, 2 ** rng.uniform(-1, 1), outline.length)
     source = Contour(pose(part), closed=False)
-    return Trial(source, outline, Similarity(**vars(pose.inverse)), source.points)
+    return PartTrial(source, outline, Similarity(**vars(pose.inverse)), source.points)
 
 
-def fragment_trial(outline: Contour, seed: perturb.Seed, points: int = 100, jitter: float = 0.001) -> Trial:
+def fragment_trial(outline: Contour, seed: perturb.Seed, points: int = 100, jitter: float = 0.001) -> PartTrial:
     """Two fragments of an outline, each 40-60% of it, that share half their length. One is posed and scaled."""
     rng = np.random.default_rng(seed)
     start, share = rng.random(), rng.uniform(0.4, 0.6)
@@ -69,7 +69,7 @@ def fragment_trial(outline: Contour, seed: perturb.Seed, points: int = 100, jitt
     pose = random_pose(rng, 2, 2 ** rng.uniform(-1, 1), outline.length)
     shared = pose(first[points // 2 :])
     source, target = (Contour(xy[:: rng.choice([1, -1])], closed=False) for xy in (pose(first), second))
-    return Trial(source, target, Similarity(**vars(pose.inverse)), shared)
+    return PartTrial(source, target, Similarity(**vars(pose.inverse)), shared)
 
 
 def broken(outline: Contour, start: float, stop: float, seed: perturb.Seed) -> tuple[Contour, Contour]:

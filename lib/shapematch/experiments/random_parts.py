@@ -8,7 +8,7 @@ import numpy as np
 
 from shapematch._numeric import Ints, check_count
 from shapematch.experiments.labelled import classes
-from shapematch.experiments.part_fitness import BENDS, FILTER, SAMPLES, Fit, Sampled, Solver, fit_part
+from shapematch.experiments.part_fitness import BENDS, FILTER, SAMPLES, PartFit, Sampled, Solver, fit_part
 from shapematch.geometry.contour import Contour
 from shapematch.retrieval.collection import Collection
 from shapematch.retrieval.work import run_all
@@ -27,7 +27,7 @@ class Round:
     query: Sampled
     part: Sampled
     #: For each class that was not pruned: the member that it put forward, and how the part fits it.
-    fits: dict[str, tuple[Sampled, Fit]]
+    fits: dict[str, tuple[Sampled, PartFit]]
     #: The average class fitness, best class first.
     fitness: dict[str, float]
 

@@ -1,7 +1,9 @@
 """The picture of a match: its pairs, its overlay and its local matrix (Figs. 18-22)."""
 
+from __future__ import annotations
+
 import textwrap
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import plotly.graph_objects as go
@@ -18,12 +20,15 @@ from shapematch.figures.style import (
     Trace,
     compose,
     escape,
+    shortened,
     tint,
 )
 from shapematch.figures.traces import MOST_MARKS, coloured_links, dots, line, links, outline, thinned
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points
-from shapematch.matching.result import Match
+
+if TYPE_CHECKING:
+    from shapematch.matching.result import Match
 
 Shape = TypeVar("Shape", bound=Contour | Points)
 Stretch = tuple[float, float] | None
@@ -191,5 +196,4 @@ def _label(shape: Contour | Points, row: int, side: str) -> str:
 
 
 def _name(shape: Contour | Points, otherwise: str, colour: str) -> str:
-    name = str(shape.name or otherwise)
-    return f'<span style="color:{colour}">●</span> {escape(name if len(name) <= 24 else name[:23] + "…")}'
+    return f'<span style="color:{colour}">●</span> {shortened(shape.name or otherwise)}'

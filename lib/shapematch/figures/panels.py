@@ -28,7 +28,7 @@ def matrix_panel(
     gamma: float = 0.5,
     axes: tuple[str, str] | None = ("source vertex i", "target vertex j"),
     over: Sequence[Trace] = (),
-    width: float = 1.0,
+    square: bool = True,
 ) -> Panel:
     """A matrix with row 0 at the top, and pairs as dots on it (Fig. 7). `axes` names rows, then columns."""
     rows, columns = matrix.shape
@@ -44,8 +44,8 @@ def matrix_panel(
     xaxis = {"title": {"text": across}, "range": [-0.5, columns - 0.5], "constraintoward": "left", **frame}
     yaxis = {"title": {"text": down}, "range": [rows - 0.5, -0.5], "constraintoward": "top", **frame}
     # The panel is square whatever the matrix, so that a part against a whole is no sliver.
-    square = {"scaleanchor": "x", "scaleratio": columns / rows}
-    return Panel(title, [*traces, *over], caption, xaxis, yaxis | square, width)
+    yaxis |= {"scaleanchor": "x", "scaleratio": columns / rows} if square else {}
+    return Panel(title, [*traces, *over], caption, xaxis, yaxis)
 
 
 def chart_panel(

@@ -73,6 +73,12 @@ def escape(text: object) -> str:
     return html.escape(str(text)).replace("&quot;", "&#34;").replace("$", "&#36;").replace("%", "&#37;")
 
 
+def shortened(name: object, most: int = 24) -> str:
+    """A name as markup. A long one loses its middle, since files tend to differ at their ends."""
+    text, tail = str(name), most // 2 - 2
+    return escape(text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}")
+
+
 def tint(colour: str, opacity: float) -> str:
     """A see-through version of a colour written as #RRGGBB."""
     red, green, blue = bytes.fromhex(colour[1:])

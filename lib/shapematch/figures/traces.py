@@ -1,5 +1,6 @@
 """The marks that figures are made of. Extra keywords are plotly's, and replace what is set here."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,12 @@ def line(xy: ArrayLike, colour: str, width: float = 2, dash: str = "solid", **mo
     trace = _scatter(xy)
     style = {"color": _for(trace, colour), "width": width, "dash": dash}
     return {**trace, "mode": "lines", "line": style, "hoverinfo": "skip", **more}
+
+
+def lines(paths: Iterable[Floats], colour: str, width: float = 2, **more: Any) -> Trace:
+    """Any number of plane polylines in one trace."""
+    gap = np.full((1, 2), np.nan)
+    return line(np.vstack([gap, *(piece for path in paths for piece in (path, gap))]), colour, width, **more)
 
 
 def outline(contour: Contour, colour: str, width: float = 2, **more: Any) -> Trace:
@@ -71,7 +78,7 @@ def coloured_links(starts: Floats, ends: Floats, along: Floats, opacity: float =
     return [links(starts[hues == k], ends[hues == k], tint(hue, opacity)) for k, hue in enumerate(ALONG)]
 
 
-def heat_map(matrix: ArrayLike, gamma: float = 1.0, **more: Any) -> Trace:
+def heat_map(matrix: ArrayLike, gamma: float = 1.0) -> Trace:
     """A non-negative matrix as a share of its largest entry. `gamma` below 1 brings out small entries.
 
     A large matrix is shown by the maxima of its blocks, so that a thin ridge stays visible.
@@ -85,7 +92,7 @@ def heat_map(matrix: ArrayLike, gamma: float = 1.0, **more: Any) -> Trace:
     grid = {"x0": (across - 1) / 2, "dx": across, "y0": (down - 1) / 2, "dy": down}
     colours = {"colorscale": colour_scale(LEVELS), "zmin": 0, "zmax": 255, "showscale": False}
     hover = "row %{y}, column %{x}<extra></extra>"
-    return {"type": "heatmap", "z": levels, "hovertemplate": hover, **grid, **colours, **more}
+    return {"type": "heatmap", "z": levels, "hovertemplate": hover, **grid, **colours}
 
 
 def curve(x: ArrayLike, y: ArrayLike, colour: str, name: str = "", **more: Any) -> Trace:
@@ -98,12 +105,6 @@ def curve(x: ArrayLike, y: ArrayLike, colour: str, name: str = "", **more: Any) 
         "yhoverformat": ".3~g",
     }
     return line(np.column_stack([x, y]), colour, **(listed | more))
-
-
-def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Trace:
-    """The interval round a series."""
-    edge = np.vstack([np.column_stack([x, low]), np.column_stack([x, high])[::-1]])
-    return line(edge, colour, 0, fill="toself", fillcolor=tint(colour, 0.16))
 
 
 def bars(x: ArrayLike, y: ArrayLike, colour: str | list[str], **more: Any) -> Trace:

@@ -1,4 +1,4 @@
-"""Controls that the views of whole outlines share, and the Python for what they choose."""
+"""Controls that several lessons share, and the Python for what they choose."""
 
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -6,13 +6,16 @@ from types import SimpleNamespace
 import ipywidgets as w
 
 from shapematch.datasets import CLASSES
+from shapematch.experiments.labelled import classes
 from shapematch.features.local import NAMED, PAPER_FEATURES
 from shapematch.matching.settings import Method
+from shapematch.retrieval.collection import Collection
 from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
-from shapematch.widgets.controls import choice, slider
+from shapematch.widgets.controls import choice, slider, switch
 
+LABELLED_IMPORT = "from shapematch.experiments.labelled import labelled_shapes\n"
 FEATURES = {name.replace("_", " "): name for name in NAMED}
 FILTERS = ("particle filter", "plain filter")
 EXACT: dict[str, Callable[..., Method]] = {"dynamic programming": DynamicProgramming, "Hungarian": Hungarian}
@@ -56,3 +59,22 @@ def problem_code(kind: str, pose: int, samples: int, features: str = "") -> str:
         f"target = sm.datasets.shape({kind!r}, {pose}).resample({samples})\n"
         f"L = sm.local_matrix(source, target{features and f', {features}'})\n"
     )
+
+
+def mpeg7_switch() -> w.Widget:
+    return switch("MPEG-7 shapes", hint="The paper's own shapes; the first use downloads 3 MB")
+
+
+def credit(mpeg7: bool, shapes: Collection) -> str:
+    """Which shapes a view is showing."""
+    source = "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000)" if mpeg7 else "Built-in shapes"
+    return f"{source}: {len(shapes):,} outlines in {len(classes(shapes))} classes."
+
+
+def offer_classes(menu: w.Widget, shapes: Collection) -> list[int]:
+    """Keep a menu to this collection's classes, and return the members of the one that it shows."""
+    members, chosen = classes(shapes), menu.value
+    if menu.options != tuple(members):
+        menu.options = tuple(members)
+        menu.value = chosen if chosen in members else menu.options[0]
+    return members[menu.value]

@@ -1,20 +1,24 @@
 """Live views of classification by random parts (section 8.6)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from shapematch.datasets import CLASSES
 from shapematch.experiments.labelled import labelled_shapes
 from shapematch.experiments.random_parts import PARTS, RandomParts, Round, table_3
-from shapematch.figures.retrieval import ranks_panel, rounds_drawing
-from shapematch.figures.style import Drawing, compose
+from shapematch.figures.panels import chart_panel, shape_panel
+from shapematch.figures.retrieval import ACROSS, hit_panel, query_panel
+from shapematch.figures.style import FAINT, MUTED, RIGHT, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, tint
+from shapematch.figures.traces import bars, curve, lines
+from shapematch.widgets.choices import LABELLED_IMPORT, credit, mpeg7_switch, offer_classes
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
-from shapematch.widgets.retrieval import IMPORT, credit, mpeg7_switch, offer_classes
 from shapematch.widgets.view import LongView, View
 
-IMPORTS = f"{IMPORT}from shapematch.experiments.random_parts import RandomParts\n\n"
+IMPORTS = f"{LABELLED_IMPORT}from shapematch.experiments.random_parts import RandomParts\n\n"
 
 
 class ClassRanking(View):
@@ -45,7 +49,7 @@ class ClassRanking(View):
             self._coming = self._classifier(v.mpeg7).rounds(self._index, seed=v.seed)
         self._seen += islice(self._coming, max(v.parts - len(self._seen), 0))
         self.rounds, self.note = self._seen[: v.parts], credit(v.mpeg7, shapes)
-        return rounds_drawing(self.rounds, v.kind, PARTS)
+        return _rounds_drawing(self.rounds, v.kind)
 
     def code(self) -> str:
         v = self.values
@@ -81,8 +85,49 @@ class ClassRanks(LongView):
         caption = "MPEG-7 shapes; " if v.mpeg7 else "built-in shapes; "
         table = "Table 3: {} at rank 1, {} at rank 2, {} at rank 3, {} lower".format(*table_3(ranks))
         caption += table + ", without the device classes in red" * v.mpeg7 if ranks else "press Run"
-        return compose([ranks_panel(ranks, list(self._classifier(v.mpeg7).members), caption)], height=320)
+        return compose([_ranks_panel(ranks, list(self._classifier(v.mpeg7).members), caption)], height=320)
 
     def code(self) -> str:
         v = self.values
         return f"{IMPORTS}RandomParts(labelled_shapes(mpeg7={v.mpeg7})).ranks(parts={v.parts}, seed={v.seed})"
+
+
+def _rounds_drawing(rounds: Sequence[Round], label: str) -> Drawing:
+    """Fig. 25: the latest part on the leading classes, and how every class has fared so far."""
+    now = rounds[-1]
+    panels = [query_panel(now.part.contour, now.query.contour)]
+    for rank, (name, fitness) in enumerate(list(now.fitness.items())[:ACROSS], 1):
+        if name in now.fits:
+            target, fit = now.fits[name]
+            moved = fit.transform(now.part.contour.points)
+            panels.append(hit_panel(f"{rank}. {name}", f"{1000 * fitness:.1f}", target.contour, moved, name == label))
+        else:
+            panels.append(shape_panel(escape(f"{rank}. {name}"), [lines([], FAINT)] * 2, "pruned"))
+    counts = np.arange(1, len(rounds) + 1)
+    courses = {
+        name: np.column_stack([counts, [1000 * r.fitness[name] if name in r.fits else np.nan for r in rounds]])
+        for name in now.fitness
+    }
+    own = courses.pop(label)
+    marked: Trace = {"mode": "lines+markers", "showlegend": True}
+    traces = [
+        lines(courses.values(), tint(MUTED, 0.5), 1, name="other classes", marker={"size": 3}, **marked),
+        curve(own[:, 0], own[:, 1], RIGHT, escape(label), width=3, **marked),
+    ]
+    caption = f"lower is better; {len(now.fits)} of {len(now.fitness)} classes met this part"
+    axes = {"range": [0.5, PARTS + 0.5], "dtick": 1}, {"rangemode": "tozero"}
+    chart = chart_panel(
+        "Average class fitness", traces, caption, x="parts", y="thousandths of the length", xaxis=axes[0], yaxis=axes[1]
+    )
+    headline = f"After part {len(rounds)}, the true class is at rank {now.rank(label)}"
+    return compose(panels, [chart], height=[170, 280], headline=headline)
+
+
+def _ranks_panel(ranks: Mapping[str, int], labels: Sequence[str], caption: str) -> Panel:
+    """Fig. 26: the rank of each query's true class, with the device classes in red."""
+    colours = [WRONG if label.startswith("device") else SOURCE for label in labels]
+    trace = bars([escape(label) for label in labels], [ranks.get(label, 0) for label in labels], colours)
+    top = max([4, *ranks.values()])
+    xaxis = {"type": "category", "dtick": 1, "tickfont": {"size": 12 if len(labels) < 20 else 8}}
+    yaxis = {"range": [0, top + 0.2], "dtick": -(-top // 8)}
+    return chart_panel("Rank of the true class", [trace], caption, x="", y="rank", xaxis=xaxis, yaxis=yaxis)

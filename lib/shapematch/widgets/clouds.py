@@ -8,7 +8,7 @@ from shapematch.constraints.neighbourhood import Neighbourhood
 from shapematch.datasets.characters import character
 from shapematch.experiments.clouds import (
     SHARING,
-    Trial,
+    CloudTrial,
     bent_copy,
     pattern_in_clutter,
     rivals,
@@ -179,7 +179,7 @@ class RigidToBent(View):
         )
 
 
-def _choices(name: str, case: Trial, found: Match) -> Panel:
+def _choices(name: str, case: CloudTrial, found: Match) -> Panel:
     """The field, with the points that one method chose."""
     right = case.right(found.pairs, within=1e-9)
     chosen, wanted = case.target.points[found.pairs[:, 1]], case.truth[found.pairs[:, 0]]

@@ -9,9 +9,9 @@ from shapematch.constraints import OneToOne, Order, Unconstrained
 from shapematch.constraints.base import Rule, as_constraint
 from shapematch.experiments.particle_counts import FILTERS, particle_counts
 from shapematch.experiments.problem import Problem
-from shapematch.figures.curves import measured_curves
 from shapematch.figures.match import pairs_panel
-from shapematch.figures.panels import chart_panel, matrix_panel
+from shapematch.figures.measured import curves_panel
+from shapematch.figures.panels import matrix_panel
 from shapematch.figures.style import Drawing, Panel, compose
 from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.grouping import Grouping
@@ -51,17 +51,15 @@ class ConstraintBench(View):
         self.found = ParticleFilter(v.particles).solve(problem.L, constraint, v.seed)
         if v.constraint == "none":
             heaviest = np.argsort(-problem.L, axis=None, kind="stable")[: len(self.found)]
-            name, self.exact = (
-                "Sorting L",
-                Grouping.of(np.transpose(divmod(heaviest, self.SAMPLES)), problem.L),
-            )
+            name, self.exact = "Sorting L", Grouping.of(np.transpose(divmod(heaviest, self.SAMPLES)), problem.L)
         elif v.constraint == "one to one":
             name, self.exact = "Hungarian", Hungarian().solve(problem.L)
         else:
             name, self.exact = "Dynamic programming, under order", DynamicProgramming().solve(problem.L)
         held = np.random.default_rng(v.seed).permutation(self.found.pairs)[: v.held]
         GC = matrix_panel("GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None)
-        difference = matrix_panel("Difference", problem.L, self._disputed(), "pairs of one only", axes=None)
+        pairs, counts = np.unique(np.vstack([self.found.pairs, self.exact.pairs]), axis=0, return_counts=True)
+        difference = matrix_panel("Difference", problem.L, pairs[counts == 1], "pairs of one only", axes=None)
         above = [*_panels("Particle filter", problem, self.found), GC]
         return compose(above, [*_panels(name, problem, self.exact), difference], height=245)
 
@@ -70,10 +68,6 @@ class ConstraintBench(View):
         rule = "yours" if v.constraint == "yours" else f"sm.constraints.{_BUILT_IN[v.constraint]}"
         solve = f"g = sm.ParticleFilter({v.particles}).solve(L, {rule}, seed={v.seed})"
         return problem_code(v.kind, v.pose, self.SAMPLES) + solve
-
-    def _disputed(self) -> Any:
-        ours, theirs = ({(i, j) for i, j in g.pairs.tolist()} for g in (self.found, self.exact))
-        return np.array(sorted(ours ^ theirs), dtype=np.int64).reshape(-1, 2)
 
 
 def _panels(title: str, problem: Problem, grouping: Grouping) -> list[Panel]:
@@ -107,13 +101,14 @@ class ParticleCurves(LongView):
             yield done / (len(counts) * len(FILTERS)), result
 
     def draw(self) -> Drawing:
-        scores = measured_curves([result[0] for result in self.results], FILTERS)
-        distances = measured_curves([result[1] for result in self.results], FILTERS, legend=False)
+        scores, distances = ([result[k] for result in self.results] for k in (0, 1))
         caption = f"mean of {self.values.size[1]} trials, with its 95% interval" if self.results else "press Run"
         xaxis = {"type": "log", "range": [-0.08, 2.3], "tickvals": [1, 2, 5, 10, 20, 60, 160]}
         both: dict[str, Any] = {"x": "particles", "xaxis": xaxis, "yaxis": {"range": [-0.03, 1.05]}}
-        left = chart_panel("Score", scores, caption, y="share of the optimum", **both)
-        right = chart_panel("Procrustes distance", distances, "0: a perfect overlay", y="radii", **both)
+        left = curves_panel("Score", scores, FILTERS, caption, y="share of the optimum", **both)
+        right = curves_panel(
+            "Procrustes distance", distances, FILTERS, "0: a perfect overlay", False, y="radii", **both
+        )
         return compose([left, right], height=340)
 
     def code(self) -> str:

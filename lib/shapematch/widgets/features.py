@@ -1,20 +1,27 @@
 """Live views of features and of the local matrix (section 3)."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import ipywidgets as w
+import numpy as np
 
 from shapematch import datasets
+from shapematch._numeric import Floats
 from shapematch.experiments.problem import Problem
 from shapematch.features import Curvature, DistanceSignature, Feature
+from shapematch.features.base import neighbour_weights
 from shapematch.features.local import NAMED, local_matrix
-from shapematch.figures.features import partners_drawing, signature_drawing
-from shapematch.figures.style import Drawing, Trace
+from shapematch.figures.panels import chart_panel, matrix_panel, shape_panel
+from shapematch.figures.style import INK, LEVELS, MUTED, RIGHT, SOURCE, TARGET, Drawing, Panel, Trace, compose
+from shapematch.figures.traces import curve, dots, line, outline
+from shapematch.geometry.contour import Contour
 from shapematch.widgets.choices import FEATURES, problem_code, shape_controls
 from shapematch.widgets.controls import choice, slider
 from shapematch.widgets.view import View
 
 SAMPLES = 100
+_HEAT = ("#F3D9A4", TARGET, "#C2410C", "#4A1505")
 
 
 class _VertexView(View):
@@ -50,7 +57,7 @@ class LikelyPartners(_VertexView):
         self.L = problem.L
         names = ["Distance signature", v.other.replace("_", " ").capitalize()]
         alone = [local_matrix(problem.source, problem.target, feature) for feature in self._features]
-        return partners_drawing(problem, {**dict(zip(names, alone, strict=True)), "Both: L": self.L}, v.vertex)
+        return _partners_drawing(problem, {**dict(zip(names, alone, strict=True)), "Both: L": self.L}, v.vertex)
 
     def code(self) -> str:
         v = self.values
@@ -79,7 +86,7 @@ class FeatureProfiles(_VertexView):
             DistanceSignature(sigma_w=round(v.sigma_w, 2)),
             Curvature(smoothing=round(v.smoothing, 3)),
         )
-        return signature_drawing(datasets.shape(v.kind).resample(SAMPLES), *self._features, v.vertex)
+        return _signature_drawing(datasets.shape(v.kind).resample(SAMPLES), *self._features, v.vertex)
 
     def code(self) -> str:
         v = self.values
@@ -89,3 +96,55 @@ class FeatureProfiles(_VertexView):
 
 def _reach_slider() -> w.Widget:
     return slider("Reach σw", 0.2, 0.01, 0.5, 0.01, hint="Of the signature's neighbourhood, over the length")
+
+
+def _partners_drawing(problem: Problem, matrices: Mapping[str, Floats], vertex: int) -> Drawing:
+    """One source vertex, its row of each matrix shown on the target (Fig. 4), and the matrices (Fig. 6)."""
+    source, target = problem.source, problem.target
+    samples = len(target)
+    truth = target.points[round(problem.partners[vertex]) % samples]
+    row = line([(-0.5, vertex), (samples - 0.5, vertex)], TARGET, 2)
+    columns = []
+    for name, L in matrices.items():
+        shares = L[vertex] / (L[vertex].sum() or 1)
+        level = shares / (shares.max() or 1)
+        hover = [f"target {j}: {100 * share:.0f}% of this row" for j, share in enumerate(shares)]
+        marks = [
+            outline(target, MUTED, 1, fill="none"),
+            dots(target.points, level, 2 + 9 * np.sqrt(level), hover=hover, scale=_HEAT),
+            dots(truth, RIGHT, 20, symbol="circle-open"),
+        ]
+        rivals = f"{(level >= 0.5).sum()} likely partner{'s' * bool((level >= 0.5).sum() != 1)}"
+        columns.append([shape_panel(name, marks, rivals), matrix_panel("", L, axes=None, over=[row])])
+    marks = [outline(source, SOURCE, 1.5), _vertices(source, SOURCE, 7), _ring(source.points[vertex])]
+    chooser = shape_panel(f"Source vertex {vertex}", marks, "click a vertex to choose it", width=1.5)
+    key = f'<span style="color:{RIGHT}">◯</span> the true partner. Below: row {vertex} in each matrix.'
+    return compose([chooser, *columns], height=450, headline=f"Dark and large: likely. {key}")
+
+
+def _signature_drawing(contour: Contour, signature: DistanceSignature, curvature: Curvature, vertex: int) -> Drawing:
+    """A vertex's neighbourhood (eq. 1), and both of the paper's features all along the outline (Fig. 3)."""
+    weights = neighbour_weights(contour, signature.sigma_w)[vertex]
+    marks = [outline(contour, MUTED, 1, fill="none"), _vertices(contour, weights, 4 + 7 * weights)]
+    caption = "dark: counts for much; click a vertex"
+    shape = shape_panel(f"Neighbours of vertex {vertex}", [*marks, _ring(contour.points[vertex])], caption)
+    charts = [
+        _profile("Distance signature", "above 1: sticks out", "LDS", signature(contour), vertex),
+        _profile("Curvature", "below 0: convex", "radians", curvature(contour), vertex),
+    ]
+    return compose([shape, charts], height=430)
+
+
+def _profile(title: str, caption: str, unit: str, values: Floats, vertex: int) -> Panel:
+    series = curve(np.arange(len(values)), values, SOURCE, width=2) | {"name": "vertices"}
+    traces = [series, _ring(np.array([vertex, values[vertex]]))]
+    return chart_panel(title, traces, f"{values[vertex]:.2f} here; {caption}", x="vertex", y=unit, width=1.3)
+
+
+def _vertices(contour: Contour, colour: str | Floats, size: float | Floats) -> Trace:
+    hover = [f"vertex {i}" for i in range(len(contour))]
+    return dots(contour.points, colour, size, hover=hover, scale=LEVELS[1:], name="vertices")
+
+
+def _ring(point: Floats) -> Trace:
+    return dots(point, INK, 18, symbol="circle-open")

@@ -5,13 +5,12 @@ from typing import Any
 
 from shapematch.experiments.hard_cases import CASES, DAMAGE, METHODS, damage_curves, hard_case
 from shapematch.experiments.truth import right_pairs
-from shapematch.figures.curves import measured_curves
 from shapematch.figures.match import match_drawing
-from shapematch.figures.panels import chart_panel
+from shapematch.figures.measured import curves_panel
 from shapematch.figures.style import Drawing, compose
 from shapematch.matching.dispatch import match
-from shapematch.widgets.choices import FILTERS, feature_menu, method_menu, outline_method
-from shapematch.widgets.controls import choice, ladder, seed_slider, slider, switch
+from shapematch.widgets.choices import FILTERS, feature_menu, method_menu, mpeg7_switch, outline_method
+from shapematch.widgets.controls import choice, ladder, seed_slider, slider
 from shapematch.widgets.view import LongView, View
 
 
@@ -26,7 +25,7 @@ class HardCases(View):
         super().__init__(
             case=choice("Case", {f"{name} ({case.figure})": name for name, case in CASES.items()}, "occluded"),
             severity=slider("Severity", 0.3, 0, 1, 0.05, hint="How much is hidden, or how strong the noise"),
-            mpeg7=switch("MPEG-7 shapes", hint="The paper's own shapes; the first use downloads 3 MB"),
+            mpeg7=mpeg7_switch(),
             method=method_menu(),
             features=feature_menu(),
             samples=ladder("Samples", 100, [20, 50, 100, 200, 500, 800]),
@@ -78,9 +77,8 @@ class DamageCurves(LongView):
         v = self.values
         caption = f"mean of {v.size[1]} trials, with its 95% interval" if self.results else "press Run"
         unit = "share of the outline hidden" if v.damage == "occlusion" else f"{v.damage}, in radii"
-        axes = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}, {"range": [0, 1.03]}
-        traces = measured_curves(self.results, METHODS)
-        panel = chart_panel("Right pairs", traces, caption, x=unit, y="share right", xaxis=axes[0], yaxis=axes[1])
+        xaxis = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}
+        panel = curves_panel("Right pairs", self.results, METHODS, caption, x=unit, y="share right", xaxis=xaxis)
         return compose([panel], height=340)
 
     def code(self) -> str:

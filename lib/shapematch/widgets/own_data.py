@@ -1,16 +1,41 @@
 """From the user's files to a corrected, downloadable match."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import ipywidgets as w
+import numpy as np
 
-from shapematch._numeric import Ints
+from shapematch._numeric import Floats, Ints
 from shapematch.experiments.example_files import example_files
-from shapematch.figures.match import overlay_panel, verdict
-from shapematch.figures.own_data import PAGE, editing_panel, gallery_panel, traced_panel
-from shapematch.figures.style import SOURCE, TARGET, Drawing, Trace, compose, escape
+from shapematch.figures.match import (
+    MOST_PAIRS,
+    overlay_panel,
+    pairs_panel,
+    shape_traces,
+    side_by_side,
+    upright,
+    verdict,
+)
+from shapematch.figures.panels import shape_panel
+from shapematch.figures.style import (
+    INK,
+    MUTED,
+    SOURCE,
+    TARGET,
+    WRONG,
+    Drawing,
+    Panel,
+    Trace,
+    compose,
+    escape,
+    shortened,
+    tint,
+)
+from shapematch.figures.traces import dots, lines, links, thinned
+from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import MODELS
 from shapematch.io.images import thumbnail
 from shapematch.io.options import Options, Shape
@@ -20,8 +45,11 @@ from shapematch.io.writing import csv_text, tps_text
 from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Pairs
-from shapematch.widgets.controls import choice, seed_slider, slider, switch
+from shapematch.widgets.controls import choice, look, seed_slider, slider, switch
 from shapematch.widgets.view import View
+
+ACROSS, DOWN = 8, 3  # the most shapes on a page of the gallery
+PAGE = ACROSS * DOWN
 
 
 class OwnData(View):
@@ -53,14 +81,11 @@ class OwnData(View):
         self._forget_clicks()
         upload = w.FileUpload(multiple=True, description="Upload", layout={"width": "auto", "flex": "1"})
         release = w.Button(description="Release pairs", layout={"width": "auto", "flex": "1"})
-        self.upload, self.release, self._downloads = upload, release, w.HTML()
-        self._downloads.layout.margin = "0 0 0 12px"
-        place = w.Text(str(folder), description="Folder", placeholder="a folder or zip", continuous_update=False)
-        place.style.description_width, place.layout.width = "84px", "auto"
+        self.upload, self.release, self._downloads = upload, release, w.HTML(layout={"margin": "0 0 0 12px"})
         kinds = {"as they come": "", "outlines": "contour", "points": "points"}
         super().__init__(
             buttons=w.HBox([upload, release], layout={"margin": "0 0 0 8px"}),
-            folder=place,
+            folder=w.Text(str(folder), placeholder="a folder or zip", continuous_update=False, **look("Folder")),
             kind=choice("Read as", kinds, options.pop("kind", ""), "Outlines take a table's rows in order"),
             source=choice("Source", []),
             target=choice("Target", []),
@@ -94,13 +119,13 @@ class OwnData(View):
         self.note = "  ·  ".join([self._remark or hint[v.click], *self._problems[:3], *more])
         self._remark = ""
         read = [
-            traced_panel(title, self.shapes[name], colour, self._picture(name))
+            _traced_panel(title, self.shapes[name], colour, self._picture(name))
             for title, name, colour in (("Source", v.source, SOURCE), ("Target", v.target, TARGET))
         ]
         return compose(
-            [*read, gallery_panel(self.shapes, v.page, v.source, v.target)],
+            [*read, _gallery_panel(self.shapes, v.page, v.source, v.target)],
             [
-                editing_panel(self.match, self._pin, self._forbid, self._chosen),
+                _editing_panel(self.match, self._pin, self._forbid, self._chosen),
                 overlay_panel(self.match, width=1),
             ],
             height=[185, 290],
@@ -229,3 +254,66 @@ class OwnData(View):
 
 def _keywords(arguments: dict[str, Any]) -> str:
     return "".join(f", {name}={value!r}" for name, value in arguments.items())
+
+
+def _traced_panel(title: str, shape: Shape, colour: str, picture: tuple[Ints, float] | None) -> Panel:
+    """A shape in its own coordinates, over the picture that it was traced from."""
+    traces = shape_traces(shape, colour)
+    if shape.points.shape[1] == 2:
+        # Hidden when there is no picture, since a frame with the same traces is repainted in one go.
+        grey, step = picture or (np.zeros((1, 1), np.uint8), 1)
+        grid = {"x0": (step - 1) / 2, "dx": step, "y0": (step - 1) / 2, "dy": step}
+        look = {"colorscale": [[0, "#555"], [1, "white"]], "showscale": False, "hoverinfo": "skip"}
+        traces.insert(0, {"type": "heatmap", "z": grey, "visible": picture is not None, **grid, **look})
+    return shape_panel(title, traces, shortened(shape.name), y_down=shape.y_down)
+
+
+def _gallery_panel(shapes: Mapping[str, Shape], page: int, source: str, target: str) -> Panel:
+    """One page of small shapes. The trace named "gallery" has their names as customdata."""
+    names = list(shapes)[(page - 1) * PAGE : page * PAGE]
+    across = min(ACROSS, int(np.ceil(np.sqrt(3 * len(names)))))
+    cells = np.array([(k % across, -(k // across)) for k in range(len(names))]) * 1.25
+    paths: dict[str, list[Floats]] = {MUTED: [], SOURCE: [], TARGET: []}
+    marks: dict[str, list[Floats]] = {MUTED: [], SOURCE: [], TARGET: []}
+    for name, cell in zip(names, cells, strict=True):
+        small, colour = upright(shapes[name]), {target: TARGET, source: SOURCE}.get(name, MUTED)
+        if isinstance(small, Contour):
+            paths[colour].append(small.path[thinned(len(small.path), 200)] + cell)
+        else:
+            marks[colour].append(small.points[thinned(len(small), 80), :2] + cell)
+    traces = [lines(parts, colour, 1.5) for colour, parts in paths.items()]
+    traces += [dots(np.vstack([cells[:0], *parts]), colour, 3) for colour, parts in marks.items()]
+    hover = [escape(name) for name in names]
+    traces.append(dots(cells, tint(INK, 0), 20, hover=hover, name="gallery", customdata=names))
+    count = f"{len(shapes):,} shape{'s' * (len(shapes) > 1)}"
+    return shape_panel("What was read", traces, f"{count}; click one to make it the target", width=2)
+
+
+def _editing_panel(match: Match, pin: Pairs, forbid: Pairs, chosen: tuple[int, int] | None) -> Panel:
+    """The pairs, with pinned and forbidden ones marked. `chosen` is the (side, row) that awaits a partner.
+
+    Points without a pair can be clicked too: the trace named "unpaired" has (side, row) as customdata.
+    """
+    sides = [shape.points for shape in side_by_side(match.source, match.target)]
+    free = [
+        (side, int(row))
+        for side, points in enumerate(sides)
+        for row in np.setdiff1d(thinned(len(points), 500), match.pairs[thinned(len(match.pairs), MOST_PAIRS), side])
+    ]
+
+    def places(vertices: list[tuple[int, int]]) -> Floats:
+        return np.reshape([sides[side][row] for side, row in vertices], (-1, sides[0].shape[1]))
+
+    hover = [f"{('source', 'target')[side]} {row}" for side, row in free]
+    over: list[Trace] = [dots(places(free), MUTED, 4, hover=hover, name="unpaired", customdata=free)]
+    for pairs, colour, dash, symbol in ((pin, INK, "solid", "diamond"), (forbid, WRONG, "dot", "x")):
+        starts, ends = places([(0, i) for i, _ in pairs]), places([(1, j) for _, j in pairs])
+        over += [
+            links(starts, ends, colour, 2, dash=dash),
+            dots(np.vstack([starts, ends]), colour, 10, symbol=symbol),
+        ]
+    over.append(dots(places([chosen] if chosen else []), INK, 16, symbol="circle-open"))
+    caption = f'◆ {len(pin)} pinned  ·  <span style="color:{WRONG}">✕</span> {len(forbid)} forbidden'
+    if chosen:
+        caption += f"  ·  <b>now click its partner on the {('target', 'source')[chosen[0]]}</b>"
+    return pairs_panel(match.source, match.target, match.pairs, match=match, caption=caption, over=tuple(over))

@@ -10,14 +10,19 @@ from shapematch._numeric import Floats, Ints
 from shapematch.constraints.order import Order
 from shapematch.constraints.window import Window
 from shapematch.experiments.parts import broken, window_problem
-from shapematch.figures.parts import fragments_drawing, part_drawing, window_drawing
-from shapematch.figures.style import Drawing
+from shapematch.figures.match import overlay_panel, pairs_panel, verdict
+from shapematch.figures.panels import matrix_panel, shape_panel
+from shapematch.figures.style import MUTED, SOURCE, TARGET, Drawing, Panel, compose
+from shapematch.figures.traces import line, links, outline
 from shapematch.geometry import perturb
+from shapematch.geometry.contour import Contour
+from shapematch.geometry.transforms import procrustes
 from shapematch.matching.dispatch import match
+from shapematch.matching.result import Match
 from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.two_passes import two_passes
-from shapematch.widgets.controls import choice, ladder, seed_slider, slider, switch
+from shapematch.widgets.controls import choice, ladder, look, seed_slider, slider, switch
 from shapematch.widgets.view import View
 
 METHODS = {"default": None, "particle filter": ParticleFilter(), "dynamic programming": DynamicProgramming()}
@@ -32,11 +37,10 @@ class PartFinder(View):
     """
 
     def __init__(self) -> None:
-        like = slider("Part", 0.0, 0, 1, 0.01, hint="From where to where along the outline")
-        look = {name: getattr(like, name) for name in ("description", "tooltip", "style", "layout")}
+        part = look("Part", hint="From where to where along the outline")
         super().__init__(
             kind=choice("Shape", datasets.CLASSES, "hand"),
-            part=w.FloatRangeSlider(value=(0.15, 0.5), min=0, max=1, step=0.01, readout=False, **look),
+            part=w.FloatRangeSlider(value=(0.15, 0.5), min=0, max=1, step=0.01, readout=False, **part),
             target=choice("Look on", ["a class mate", "itself", "a stranger"]),
             scale=ladder("Scale", 1.5, [0.5, 0.75, 1, 1.5, 2], hint="Of the part"),
             noise=slider("Noise", 0.0, 0, 0.06, 0.01, hint="As a share of the part's radius"),
@@ -54,7 +58,7 @@ class PartFinder(View):
             f"Cut from {start:.2f} to {stop:.2f} and scaled by {v.scale:g}. Placed from {m.target_stretch[0]:.2f} to "
             f"{m.target_stretch[1]:.2f}, by scaling it by {getattr(m.transform, 'scale', 1):.2f}."
         )
-        return part_drawing(m)
+        return _part_drawing(m)
 
     def code(self) -> str:
         v = self.values
@@ -95,7 +99,14 @@ class WindowForming(View):
     def draw(self) -> Drawing:
         v = self.values
         part, whole, L, ordered, frames = _window_run(v.kind, v.start, v.points, v.seed)
-        return window_drawing(part, whole, L, ordered, *frames[v.iteration - 1])
+        pairs, window, stage = frames[v.iteration - 1]
+        shapes = [_aligned("Contiguity alone", part, whole, ordered), _aligned("Learned window", part, whole, pairs)]
+        wide: dict[str, Any] = {"axes": ("part vertex i", "outline vertex j"), "square": False}
+        matrices = [
+            matrix_panel("L", L, ordered, "dots: the pairs by contiguity alone", **wide),
+            matrix_panel("The window", window, pairs, "dots: the pairs of the best particle", gamma=1, **wide),
+        ]
+        return compose(shapes, matrices, height=[250, 270], headline=stage)
 
     def code(self) -> str:
         v = self.values
@@ -115,24 +126,17 @@ def _window_run(kind: str, start: float, points: int, seed: int) -> tuple[Any, .
     window, paper = Window(slopes=(0.5, 2)), ParticleFilter(plain=True)
     states = list(paper.steps(L, window, seed))
 
-    def frame(pairs: Ints, used: Window, t: int, stage: str) -> tuple[Ints, Floats, str]:
+    def frame(pairs: Ints, used: Window, t: int) -> tuple[Ints, Floats, str]:
+        stage = f"First pass, iteration {t}" if t else "Second pass, 8 particles"
         diagonal = used.learned(pairs, L).diagonal
         assert diagonal is not None
         facts = f"<b>{stage}</b>  ·  σ = {used.sigma(t, *L.shape):.0f}  ·  slope {diagonal.slope:.2f}"
         return pairs, used.blur(diagonal, L.shape, t), facts
 
     shown = [states[min(t, len(states) - 1)] for t in range(FRAMES)]
-    frames = [
-        frame(
-            state.particles[int(state.weights.argmax())],
-            window,
-            state.iteration,
-            f"First pass, iteration {state.iteration}",
-        )
-        for state in shown
-    ]
+    frames = [frame(state.particles[int(state.weights.argmax())], window, state.iteration) for state in shown]
     grouping, learned = two_passes(paper, L, window, seed)
-    frames.append(frame(grouping.pairs, learned, 0, "Second pass, 8 particles"))
+    frames.append(frame(grouping.pairs, learned, 0))
     return part, whole, L, DynamicProgramming().solve(L, Order()).pairs, frames
 
 
@@ -155,8 +159,9 @@ class Fragments(View):
         shape = datasets.shape("apple").standard(360)
         one, other = broken(shape, 0.22, 0.91, v.crack)[0], broken(shape, 0.22, 0.91, v.crack + 50 * v.stranger)[1]
         one = perturb.noise(perturb.rotate(one, 100), v.noise)
-        self.match = match(one, other, partial=True, reflection=False)
-        return fragments_drawing(self.match)
+        self.match = m = match(one, other, partial=True, reflection=False)
+        pairs = pairs_panel(m.source, m.target, m.pairs, match=m, title="Apart")
+        return compose([pairs, overlay_panel(m, "Together", width=1.3)], height=360, headline=verdict(m))
 
     def code(self) -> str:
         v = self.values
@@ -168,3 +173,24 @@ class Fragments(View):
             f"one = sm.perturb.noise(sm.perturb.rotate(one, 100), {v.noise:g})\n"
             "m = sm.match(one, other, partial=True, reflection=False)"
         )
+
+
+def _part_drawing(match: Match) -> Drawing:
+    """The pairs, and the part laid on the outline in its best place and, dotted, in the next best."""
+    part = match.source.points
+    runner_up = match.alternatives[0].transform(part) if match.alternatives else part[:0]
+    traces = [
+        outline(Contour(match.target.points), TARGET),
+        line(runner_up, MUTED, 2, "dot"),
+        line(match.transform(part), SOURCE, 3),
+    ]
+    caption = f"confidence {match.confidence.mean():.2f}" + "; dotted: the runner-up" * bool(match.alternatives)
+    pairs = pairs_panel(match.source, match.target, match.pairs, match=match)
+    return compose([pairs, shape_panel("In place", traces, caption, width=1.3)], height=360, headline=verdict(match))
+
+
+def _aligned(title: str, part: Contour, whole: Contour, pairs: Ints) -> Panel:
+    ours, theirs = part.points[pairs[:, 0]], whole.points[pairs[:, 1]]
+    pose = procrustes(ours, theirs)
+    traces = [outline(whole, TARGET), links(pose(ours), theirs, MUTED), line(pose(part.points), SOURCE, 3)]
+    return shape_panel(title, traces, f"the part after a Procrustes fit to {len(pairs)} pair{'s' * (len(pairs) > 1)}")

@@ -9,9 +9,9 @@ import numpy as np
 
 from shapematch.experiments import point_sets
 from shapematch.experiments.point_sets import JITTERS, METHODS, SIZES, photograph, trial
-from shapematch.figures.curves import measured_curves
 from shapematch.figures.match import pairs_panel, verdict
-from shapematch.figures.panels import chart_panel, matrix_panel, shape_panel
+from shapematch.figures.measured import curves_panel
+from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import MUTED, RIGHT, SOURCE, TARGET, WRONG, Drawing, Trace, compose
 from shapematch.figures.traces import dots
 from shapematch.geometry.points import Points
@@ -103,16 +103,15 @@ class Figure4(LongView):
 
     def draw(self) -> Drawing:
         state = f"{self.values.trials:,} trials, 95% intervals" if self.results else "press Run"
-        panels = []
-        for panel, (title, x, span) in enumerate(
-            (
-                ("(a) T = 10, jitter 2", "target points S", [13, 52]),
-                ("(b) T = 10, S = 20", "jitter", [0.5, 10.5]),
-            )
-        ):
-            traces = measured_curves([point for at, point in self.results if at == panel], METHODS, panel == 0)
-            ranges: Trace = {"xaxis": {"range": span}, "yaxis": {"range": [0, 1.03]}}
-            panels.append(chart_panel(title, traces, state, x=x, y="share right", **ranges))
+        a, b = ([point for at, point in self.results if at == panel] for panel in (0, 1))
+        across: list[Trace] = [
+            {"x": "target points S", "xaxis": {"range": [13, 52]}},
+            {"x": "jitter", "xaxis": {"range": [0.5, 10.5]}},
+        ]
+        panels = [
+            curves_panel("(a) T = 10, jitter 2", a, METHODS, state, y="share right", **across[0]),
+            curves_panel("(b) T = 10, S = 20", b, METHODS, state, legend=False, y="share right", **across[1]),
+        ]
         return compose(panels, height=340)
 
     def code(self) -> str:

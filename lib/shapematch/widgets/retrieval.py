@@ -1,42 +1,25 @@
 """Live views of searching a collection (section 8.5)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-import ipywidgets as w
 import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.datasets import CLASSES
-from shapematch.experiments.labelled import bullseye, classes, labelled_shapes
+from shapematch.experiments.labelled import bullseye, labelled_shapes
 from shapematch.experiments.part_retrieval import METHODS, TOPS, table_2, table_2_queries
-from shapematch.figures.retrieval import hits_drawing, map_drawing, table_2_panel
-from shapematch.figures.style import Drawing, Trace, compose
-from shapematch.retrieval.collection import Collection
+from shapematch.figures.match import upright
+from shapematch.figures.measured import measured_bars
+from shapematch.figures.panels import chart_panel, shape_panel
+from shapematch.figures.retrieval import hits_drawing
+from shapematch.figures.style import INK, MUTED, SERIES, SOURCE, Drawing, Trace, compose, escape, tint
+from shapematch.figures.traces import dots, lines
+from shapematch.geometry.contour import Contour
+from shapematch.widgets.choices import LABELLED_IMPORT, credit, mpeg7_switch, offer_classes
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
 from shapematch.widgets.view import LongView, View
-
-IMPORT = "from shapematch.experiments.labelled import labelled_shapes\n"
-
-
-def mpeg7_switch() -> w.Widget:
-    return switch("MPEG-7 shapes", hint="The paper's own shapes; the first use downloads 3 MB")
-
-
-def credit(mpeg7: bool, shapes: Collection) -> str:
-    """Which shapes a view is showing."""
-    source = "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000)" if mpeg7 else "Built-in shapes"
-    return f"{source}: {len(shapes):,} outlines in {len(classes(shapes))} classes."
-
-
-def offer_classes(menu: w.Widget, shapes: Collection) -> list[int]:
-    """Keep a menu to this collection's classes, and return the members of the one that it shows."""
-    members, chosen = classes(shapes), menu.value
-    if menu.options != tuple(members):
-        menu.options = tuple(members)
-        menu.value = chosen if chosen in members else menu.options[0]
-    return members[menu.value]
 
 
 class PartSearch(View):
@@ -72,7 +55,7 @@ class PartSearch(View):
 
     def code(self) -> str:
         return (
-            f"{IMPORT}\nshapes = labelled_shapes(mpeg7={self.values.mpeg7})\n"
+            f"{LABELLED_IMPORT}\nshapes = labelled_shapes(mpeg7={self.values.mpeg7})\n"
             f"hits = shapes.search(shapes[{self._name!r}].part{self._stretch}, rerank={self._rerank})\nhits.plot()"
         )
 
@@ -103,12 +86,21 @@ class Table2(LongView):
         self._tops = TOPS if v.size == 20 else (1, 2, 3, 4)
         caption = f"{'MPEG-7' if v.mpeg7 else 'built-in'} shapes, {v.size} a class; "
         caption += "mean of ten parts, with its 95% interval" if self.results else "press Run"
-        return compose([table_2_panel(self.results, METHODS, caption)], height=330)
+        traces = []
+        for method, colour in zip(METHODS, SERIES, strict=False):
+            points = [point for point in self.results if point.method == method]
+            traces.append(
+                measured_bars([f"top {point.x}" for point in points], points, colour, name=method, showlegend=True)
+            )
+        axes: Trace = {"xaxis": {"type": "category"}, "yaxis": {"range": [0, 103]}}
+        return compose(
+            [chart_panel("Table 2", traces, caption, x="", y="hits in the right class, %", **axes)], height=330
+        )
 
     def code(self) -> str:
         v = self.values
         return (
-            f"{IMPORT}from shapematch.experiments.part_retrieval import table_2, table_2_queries\n\n"
+            f"{LABELLED_IMPORT}from shapematch.experiments.part_retrieval import table_2, table_2_queries\n\n"
             f"shapes = labelled_shapes(mpeg7={v.mpeg7}, per_class={v.size})\n"
             f"list(table_2(shapes, table_2_queries(shapes), tops={self._tops}, seed={v.seed}))"
         )
@@ -136,7 +128,7 @@ class CollectionMap(View):
         members, distances = offer_classes(self.controls["kind"], shapes), shapes.distances(v.rerank)
         self._labels, self.places = shapes.labels or [], _layout(distances, shapes.distances())
         self.note = f"Bullseye score {bullseye(distances, shapes).mean():.1%}. {credit(v.mpeg7, shapes)}"
-        return map_drawing(shapes.contours, shapes.names, self.places, members)
+        return _map_drawing(shapes.contours, shapes.names, self.places, members)
 
     def clicked(self, trace: Trace, index: Any) -> None:
         self.controls["kind"].value = self._labels[index]
@@ -144,7 +136,7 @@ class CollectionMap(View):
     def code(self) -> str:
         v = self.values
         return (
-            f"{IMPORT}\nshapes = labelled_shapes(mpeg7={v.mpeg7}, per_class={self._per_class})\n"
+            f"{LABELLED_IMPORT}\nshapes = labelled_shapes(mpeg7={v.mpeg7}, per_class={self._per_class})\n"
             f"D = shapes.distances(rerank={v.rerank})"
         )
 
@@ -160,3 +152,16 @@ def _layout(distances: Floats, first: Floats) -> Floats:
         ratios = wanted / (np.abs(z[:, None] - z) + np.eye(len(z)) + 1e-9)
         xy = (ratios.sum(axis=1)[:, None] * xy - ratios @ xy) / len(z)
     return np.asarray(xy)
+
+
+def _map_drawing(contours: Sequence[Contour], names: Sequence[str], xy: Floats, chosen: Sequence[int]) -> Drawing:
+    """Each contour drawn small at its place in `xy`, with the `chosen` rows in bold."""
+    xy = xy / (np.ptp(xy, axis=0).max() or 1)
+    glyphs = [0.05 * upright(c.resample(70)).path + at for c, at in zip(contours, xy, strict=True)]
+    traces = [
+        lines(glyphs, tint(MUTED, 0.7), 1),
+        lines([glyphs[k] for k in chosen], SOURCE, 2),
+        dots(xy, tint(INK, 0), 16, hover=[escape(name) for name in names], name="shapes"),
+    ]
+    caption = "shapes lie near each other when their distance is small; click one to follow its class"
+    return compose([shape_panel("Map", traces, caption)], height=520)

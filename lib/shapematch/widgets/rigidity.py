@@ -4,14 +4,13 @@ from itertools import islice
 
 import numpy as np
 
-from shapematch._numeric import Floats
+from shapematch._numeric import Floats, Ints
 from shapematch.experiments.point_sets import trial
 from shapematch.figures.panels import matrix_panel, shape_panel
-from shapematch.figures.style import WRONG, Drawing, compose
+from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import dots, links
-from shapematch.figures.trees import framework, junction_panel, labelled
-from shapematch.solvers.hugin import Hugin
-from shapematch.solvers.ktree import KTree, distance_matrix
+from shapematch.solvers.hugin import Hugin, Message
+from shapematch.solvers.ktree import Clique, KTree, distance_matrix
 from shapematch.widgets.controls import choice, seed_slider, slider
 from shapematch.widgets.view import View
 
@@ -65,8 +64,8 @@ class GrowingTree(View):
         lost = np.argwhere(np.abs(rebuilt - distance_matrix(points)) > 1e-6)
         traces = [
             links(points[hinge], ghost.repeat(len(hinge), axis=0), WRONG, 2, dash="dash"),
-            *framework(points, edges, newest),
-            labelled(ghost, [f"{v.count - 1}′"], WRONG, 22),
+            *_framework(points, edges, newest),
+            _labelled(ghost, [f"{v.count - 1}′"], WRONG, 22),
         ]
         caption = "orange: the newest vertex's edges" + "; red: its other place" * len(ghost)
         crosses = dots(lost, WRONG, 11, symbol="x")
@@ -123,7 +122,7 @@ class Messages(View):
         if v.step == 2 * len(hugin.links):
             self.note = "Every clique has now heard from all the others, and the max-marginals are exact."
         panels = [
-            junction_panel(hugin, messages),
+            _junction_panel(hugin, messages),
             matrix_panel("Last message", table, None, caption, axes=names),
             matrix_panel(
                 "Max-marginals",
@@ -145,3 +144,49 @@ class Messages(View):
             f"hugin = Hugin(case.source, case.target, KTree.random(7, seed={v.seed}), sigma=20)\n"
             f"messages = list(islice(hugin.steps(), {v.step}))\nhugin.max_marginals()"
         )
+
+
+def _labelled(xy: Floats, labels: list[str], colour: str, size: float = 20, ink: str = "white") -> Trace:
+    """Discs with a few characters on each."""
+    return dots(xy, colour, size, mode="markers+text", text=labels, textfont={"color": ink, "size": 12})
+
+
+def _framework(points: Floats, edges: Ints, bold: Ints) -> list[Trace]:
+    """Numbered points joined by `edges`, with the `bold` ones on top."""
+    return [
+        links(points[edges[:, 0]], points[edges[:, 1]], MUTED, 1),
+        links(points[bold[:, 0]], points[bold[:, 1]], TARGET, 3),
+        _labelled(points, [str(row) for row in range(len(points))], SOURCE),
+    ]
+
+
+def _junction_panel(hugin: Hugin, messages: list[Message]) -> Panel:
+    """The cliques from the root down, with their separators. The last message is an arrow."""
+    depths, spots = [0], {0: 0.0}
+    for _, parent in hugin.links:
+        depths.append(depths[parent] + 1)
+    for depth in range(1, max(depths) + 1):
+        level = sorted((spots[parent], child) for child, parent in hugin.links if depths[child] == depth)
+        spots |= {child: place - (len(level) - 1) / 2 for place, (_, child) in enumerate(level)}
+    places = np.array([(spots[clique], -depth) for clique, depth in enumerate(depths)])
+    children, parents = np.reshape(hugin.links, (-1, 2)).T
+    route = [hugin.cliques.index(clique) for last in messages[-1:] for clique in (last.sender, last.receiver)]
+    path = np.array([[0.8, 0.2], [0.22, 0.78]]) @ places[route] if route else places[:0]
+    head = {"symbol": "arrow", "angleref": "previous", "size": [0, 15], "color": TARGET}
+    separators = [_digits(hugin.cliques[child][:-1]) for child in children]
+    boxes = {"symbol": "square", "size": 26, "color": "white", "line": {"color": FAINT, "width": 1.5}}
+    traces = [
+        links(places[children], places[parents], FAINT, 2),
+        links(path[:1], path[1:], TARGET, 4),
+        dots(path, TARGET, marker=head),
+        _labelled((places[children] + places[parents]) / 2, separators, FAINT, ink=INK) | {"marker": boxes},
+        _labelled(places, [_digits(clique) for clique in hugin.cliques], SOURCE, 40),
+    ]
+    hidden: Trace = {"visible": False}
+    across = np.abs(places[:, 0]).max() + 0.5
+    xaxis, yaxis = {"range": [-across, across]}, {"range": [-max(depths) - 0.25, 0.25]}
+    return Panel("Junction tree", traces, "discs: cliques; squares: separators", hidden | xaxis, hidden | yaxis)
+
+
+def _digits(clique: Clique) -> str:
+    return "".join(map(str, sorted(clique)))
