@@ -11,8 +11,8 @@ from .geometry.points import Points as Points
 from .io.reading import read as read
 from .io.reading import read_all as read_all
 from .io.skeletons import skeleton_points as skeleton_points
+from .io.tps import write_tps as write_tps
 from .io.writing import write_html as write_html
-from .io.writing import write_tps as write_tps
 from .matching.dispatch import match as match
 from .matching.result import Match as Match
 from .retrieval.collection import Collection as Collection

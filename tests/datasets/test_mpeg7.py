@@ -2,6 +2,8 @@ import hashlib
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from io import BytesIO
+from pathlib import Path
+from shutil import copytree, ignore_patterns
 from threading import Thread
 from zipfile import ZipFile
 
@@ -46,6 +48,22 @@ def test_a_damaged_cache_is_made_again(site, tmp_path):
     (cache,) = (tmp_path / "cache").glob("*.npz")
     cache.write_bytes(cache.read_bytes()[:-200])
     assert np.array_equal(mpeg7()["bat-9"], first["bat-9"])
+
+
+def test_the_cache_follows_what_the_tracer_says_and_not_what_its_files_are_called(site, tmp_path, monkeypatch):
+    code = copytree(Path(_mpeg7.io.__file__).parent, tmp_path / "io", ignore=ignore_patterns("__pycache__"))
+    monkeypatch.setattr(_mpeg7.io, "__file__", code / "__init__.py")
+
+    def cache():
+        mpeg7()
+        (file,) = (tmp_path / "cache").glob("*.npz")
+        return file
+
+    first = cache()
+    tracer = (code / "images/boundaries.py").rename(code / "images/edges.py")
+    assert cache() == first
+    tracer.write_bytes(tracer.read_bytes() + b"SPECK = 0.5")
+    assert cache() != first
 
 
 @pytest.mark.parametrize("spoil", [lambda file: file.unlink(), lambda file: file.write_bytes(b"other")])

@@ -11,8 +11,8 @@ from scipy import ndimage
 from skimage.measure import find_contours
 
 import shapematch as sm
-from shapematch.io.boundaries import enclosed_area, outer_boundaries
 from shapematch.io.images import trace
+from shapematch.io.images.boundaries import enclosed_area, outer_boundaries
 
 ROWS, COLUMNS = np.mgrid[:180, :240]
 
@@ -152,7 +152,7 @@ def test_photographs(tmp_path, light, paper, ink, shadow):
 
 
 def test_a_large_photograph_keeps_its_coordinates(monkeypatch):
-    monkeypatch.setattr("shapematch.io.images.PHOTO_PIXELS", 12_000)
+    monkeypatch.setattr("shapematch.io.images.tracing.PHOTO_PIXELS", 12_000)
     assert error(trace((200 - 150 * COVER) * LIGHTS["ramp"])) < 1
 
 

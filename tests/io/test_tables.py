@@ -186,7 +186,7 @@ def test_workbooks(tmp_path):
 
 
 def test_a_sparse_sheet_counts_its_empty_cells(tmp_path, monkeypatch):
-    monkeypatch.setattr("shapematch.io.layout.MAX_SHEET_CELLS", 1000)
+    monkeypatch.setattr("shapematch.io.tables.layout.MAX_SHEET_CELLS", 1000)
     book = openpyxl.Workbook()
     book.active["A1000000"] = 1
     book.save(tmp_path / "a.xlsx")

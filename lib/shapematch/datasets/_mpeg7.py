@@ -5,7 +5,6 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import numpy as np
@@ -32,7 +31,7 @@ def mpeg7() -> dict[str, Contour]:
     folder = Path(pooch.os_cache("shapematch"))
     archive = _local_copy() or _download(folder)
     cache = folder / f"mpeg7-{_fingerprint(archive)}.npz"
-    # A cache that is missing or damaged, in whatever way, is simply made again.
+    # A cache that is missing, damaged or still being written is simply made again.
     with suppress(Exception), cache.open("rb") as file, np.load(file) as stored:
         outlines = np.split(stored["points"], stored["ends"][:-1])
         return {
@@ -41,7 +40,11 @@ def mpeg7() -> dict[str, Contour]:
         }
     shapes = _trace_all(archive)
     with suppress(OSError):  # a read-only home folder costs time and nothing else
-        _store(shapes, cache)
+        folder.mkdir(parents=True, exist_ok=True)
+        for outdated in folder.glob("mpeg7-*.npz"):
+            outdated.unlink()
+        points = [shape.points for shape in shapes.values()]
+        np.savez(cache, names=list(shapes), ends=np.cumsum(list(map(len, points))), points=np.concatenate(points))
     return shapes
 
 
@@ -71,14 +74,13 @@ def _download(folder: Path) -> Path:
 
 
 def _fingerprint(archive: Path) -> str:
-    """Changes with the data and with the code that traces it."""
-    tracer = [Path(io.__file__).with_name(name) for name in ("images.py", "segmentation.py", "boundaries.py")]
-    files = [archive, Path(__file__), *tracer]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+    """Changes with the data and with any code that reads files, whatever its modules are called."""
+    files = [archive, Path(__file__), *Path(io.__file__).parent.rglob("*.py")]
+    return hashlib.sha256(b"".join(sorted(file.read_bytes() for file in files))).hexdigest()[:16]
 
 
 def _trace_all(archive: Path) -> dict[str, Contour]:
-    from shapematch.io.images import read_outline
+    from shapematch.io.images.tracing import read_outline
     from shapematch.io.reading import natural_order
 
     shapes = {}
@@ -88,19 +90,3 @@ def _trace_all(archive: Path) -> dict[str, Contour]:
                 name = "-".join(parts.groups())
                 shapes[name] = read_outline(files.read(member), name)
     return shapes
-
-
-def _store(shapes: dict[str, Contour], cache: Path) -> None:
-    """Write aside and rename, so that another process never sees half a file."""
-    cache.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=cache.parent) as scratch:
-        draft = Path(scratch, cache.name)
-        np.savez(
-            draft,
-            names=list(shapes),
-            ends=np.cumsum([len(shape) for shape in shapes.values()]),
-            points=np.concatenate([shape.points for shape in shapes.values()]),
-        )
-        draft.replace(cache)
-    for outdated in set(cache.parent.glob("mpeg7-*.npz")) - {cache}:
-        outdated.unlink()

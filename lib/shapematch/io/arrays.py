@@ -21,7 +21,7 @@ def read_array(data: bytes, name: str, options: Options) -> dict[str, Shape]:
     array = np.load(BytesIO(data))
     grid = array.ndim >= 2 and min(shape[:2]) > MAX_DIMENSIONS
     if grid and (array.ndim == 2 or (dtype == np.uint8 and shape[2] in (3, 4))):
-        from shapematch.io.images import read_pixels
+        from shapematch.io.images.tracing import read_pixels
 
         return read_pixels(array, name, options)
     if shape[1:] == (1, 2):

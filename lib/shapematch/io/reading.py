@@ -9,21 +9,30 @@ from functools import partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from shapematch.io.options import Kind, Options, Shape, distinct, listing
 from shapematch.io.sources import CLUTTER, Loader, files_at, load_file
 
-# By name, so that reading a table does not load what images need, and the other way round.
-_READERS = {
-    "images:read_image": ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm",
-    "svg:read_svg": ".svg",
-    "tables:read_text": ".csv .tsv .txt .dat .xy .xyz",
-    "tables:read_workbook": ".xlsx .xlsm",
-    "arrays:read_array": ".npy",
-    "tps:read_tps": ".tps",
-}
-SUFFIXES = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
+
+class Format(NamedTuple):
+    #: By name, so that reading a table does not load what images need, and the other way round.
+    reader: str
+    suffixes: str
+    #: How else to get one shape from a file that holds several.
+    hint: str = ""
+
+
+IMAGE = Format("images.tracing:read_image", ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm")
+_FORMATS = (
+    IMAGE,
+    Format("svg:read_svg", ".svg"),
+    Format("tables.columns:read_text", ".csv .tsv .txt .dat .xy .xyz", ", by=False to take all its rows as one"),
+    Format("tables.columns:read_workbook", ".xlsx .xlsm", ", sheet= to choose a worksheet"),
+    Format("arrays:read_array", ".npy"),
+    Format("tps:read_tps", ".tps"),
+)
+SUFFIXES = {suffix: each for each in _FORMATS for suffix in each.suffixes.split()}
 
 
 class ReadWarning(UserWarning):
@@ -60,8 +69,7 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
         raise ValueError(f"{file} may hold many shapes. Use read_all for a folder or a zip.")
     shapes = _read_one(file, choices)
     if len(shapes) > 1:
-        hint = ", by=False to take all its rows as one" if "text" in SUFFIXES[file.suffix.lower()] else ""
-        hint = ", sheet= to choose a worksheet" if "workbook" in SUFFIXES[file.suffix.lower()] else hint
+        hint = SUFFIXES[file.suffix.lower()].hint
         raise ValueError(
             f"{file.name} holds {len(shapes):,} shapes: {listing(shapes)}. Use read_all to get them{hint}."
         )
@@ -129,7 +137,7 @@ def _parse(path: str, load: Loader, options: Options) -> dict[str, Shape]:
     file = PurePosixPath(path)
     if file.suffix.lower() not in SUFFIXES:
         raise ValueError("This kind of file is not read. Convert it to PNG, SVG, CSV, XLSX, NPY or TPS.")
-    reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()]}")
+    reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()].reader}")
     try:
         shapes: dict[str, Shape] = reader(load(), file.stem, options)
     except (ValueError, PermissionError):

@@ -11,8 +11,8 @@ import svgelements
 from PIL import Image, ImageDraw
 
 from shapematch._numeric import Floats
-from shapematch.io.boundaries import enclosed_area, outer_boundaries
-from shapematch.io.images import numbered
+from shapematch.io.images.boundaries import enclosed_area, outer_boundaries
+from shapematch.io.images.tracing import numbered
 from shapematch.io.options import Options, Shape, check_size
 
 MAX_SVG_BYTES = 10_000_000  # also after every <use> is expanded

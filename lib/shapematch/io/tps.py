@@ -1,13 +1,21 @@
 """The TPS files of Rohlf's tpsDig: landmarks, curves and outlines, specimen by specimen."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import PureWindowsPath
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats
+from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import as_coordinates
 from shapematch.io.options import Options, Shape, distinct, listing
+from shapematch.io.writing import save_text
+
+Specimens = Mapping[str, ArrayLike] | Iterable[ArrayLike]
 
 #: The comments by which `write_tps` marks landmarks that are the vertices of a contour.
 CONTOUR_COMMENTS = {True: "closed contour", False: "open contour"}
@@ -152,3 +160,52 @@ def _ends_meet(xy: Floats) -> bool:
         return False
     steps, gap = np.linalg.norm(np.diff(xy, axis=0), axis=1), np.linalg.norm(xy[-1] - xy[0])
     return bool(gap <= 2 * steps.max() and gap <= 0.4 * steps.sum())
+
+
+def write_tps(
+    shapes: Specimens,
+    path: str | PathLike[str],
+    overwrite: bool = False,
+    *,
+    names: Iterable[str] | None = None,
+) -> None:
+    """Save specimens as landmarks for tpsRelw, MorphoJ or geomorph. `read_all` gives them back exactly.
+
+    `shapes` is a dict of name to shape, or a list or (specimens, points, 2) array with optional `names`.
+
+    >>> import shapematch as sm
+    >>> file = getfixture("tmp_path") / "kites.tps"
+    >>> write_tps({"kite": sm.Contour([(0, 0), (3, 1), (4, 4), (0, 2)])}, file)
+    >>> sm.read_all(file)
+    {'kite': Contour('kite', 4 points, closed)}
+    """
+    save_text(tps_text(shapes, names), path, overwrite)
+
+
+def tps_text(shapes: Specimens, names: Iterable[str] | None = None) -> str:
+    specimens = list(shapes.values() if isinstance(shapes, Mapping) else shapes)
+    if names is None and isinstance(shapes, Mapping):
+        names = shapes
+    elif names is None:
+        names = [getattr(shape, "name", None) or str(k) for k, shape in enumerate(specimens)]
+    labels = [str(name) for name in names]
+    if not specimens or len(labels) != len(specimens):
+        raise ValueError(
+            f"There are {len(specimens)} specimens and {len(labels)} names: give at least one, each named."
+        )
+    lines = []
+    for name, shape in zip(labels, specimens, strict=True):
+        if name.splitlines() != [name]:
+            raise ValueError(f"A name in a TPS file must be one line of text, not {name!r}.")
+        if np.ndim(shape) < 2:
+            raise ValueError("write_tps takes several specimens. For one, pass {name: shape}.")
+        points = as_coordinates(shape)
+        if points.shape[1] > 3:
+            raise ValueError(f"TPS holds points in 2D or 3D, and {name!r} has shape {points.shape}.")
+        lines.append(f"{'LM' if points.shape[1] == 2 else 'LM3'}={len(points)}")
+        lines += [" ".join(map(repr, row)) for row in points.tolist()]
+        lines.append(f"ID={name}")
+        remarks = [CONTOUR_COMMENTS[shape.closed]] if isinstance(shape, Contour) else []
+        if remarks := remarks + [Y_DOWN_COMMENT] * getattr(shape, "y_down", False):
+            lines.append(f"COMMENT={', '.join(remarks)}")
+    return "\n".join(lines) + "\n"

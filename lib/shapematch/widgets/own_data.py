@@ -37,11 +37,12 @@ from shapematch.figures.style import (
 from shapematch.figures.traces import dots, lines, links, thinned
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import MODELS
-from shapematch.io.images import thumbnail
+from shapematch.io.images.tracing import thumbnail
 from shapematch.io.options import Options, Shape
-from shapematch.io.reading import SUFFIXES, read_files
+from shapematch.io.reading import IMAGE, SUFFIXES, read_files
 from shapematch.io.sources import Loader, files_at, uploaded_files
-from shapematch.io.writing import csv_text, tps_text
+from shapematch.io.tables.writing import csv_text
+from shapematch.io.tps import tps_text
 from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Pairs
@@ -234,7 +235,7 @@ class OwnData(View):
             for path, load in self._files.items():
                 file = PurePosixPath(path)
                 own = {path, path.removesuffix(file.suffix)} & {name, name.rpartition("/")[0]}
-                if own and "images" in SUFFIXES.get(file.suffix.lower(), "") and "/page " not in name:
+                if own and SUFFIXES.get(file.suffix.lower()) is IMAGE and "/page " not in name:
                     self._pictures[name] = thumbnail(load(), 160)
         return self._pictures[name]
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from shapematch._numeric import Bools, Floats, Ints
-from shapematch.io.cells import Table
-from shapematch.io.headings import Role, axis, axis_sets, role, words
-from shapematch.io.layout import sheet_tables, text_table
 from shapematch.io.options import Column, Options, Shape, distinct, listing
+from shapematch.io.tables.cells import Table
+from shapematch.io.tables.headings import Role, axis, axis_sets, role, words
+from shapematch.io.tables.layout import sheet_tables, text_table
 
 
 def read_text(data: bytes, name: str, options: Options) -> dict[str, Shape]:

@@ -12,9 +12,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from shapematch.io.cells import MISSING, NUMERAL, Row, Table, count_numbers
-from shapematch.io.headings import BRACKETS, axis_sets
 from shapematch.io.options import Options, check_size, listing
+from shapematch.io.tables.cells import MISSING, NUMERAL, Row, Table, count_numbers
+from shapematch.io.tables.headings import BRACKETS, axis_sets
 
 MAX_CELLS = 30_000_000
 MAX_SHEET_CELLS = 5_000_000

@@ -1,4 +1,4 @@
-"""Outlines from pictures."""
+"""From an image file, or an array of pixels, to the outlines of its objects."""
 
 from dataclasses import replace
 from io import BytesIO
@@ -9,10 +9,10 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from shapematch._numeric import Bools, Floats
 from shapematch.geometry.contour import Contour
-from shapematch.io.boundaries import SPECK, enclosed_area, outer_boundaries, smoothed
-from shapematch.io.labels import labelled_outlines
+from shapematch.io.images.boundaries import SPECK, enclosed_area, outer_boundaries, smoothed
+from shapematch.io.images.labels import labelled_outlines
+from shapematch.io.images.segmentation import BlankImageError, Pixels, object_field, plain_background
 from shapematch.io.options import Foreground, Options, Shape
-from shapematch.io.segmentation import BlankImageError, Pixels, object_field, plain_background
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
 MAX_PIXELS = 80_000_000

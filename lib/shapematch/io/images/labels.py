@@ -3,9 +3,9 @@
 import numpy as np
 
 from shapematch._numeric import Floats
-from shapematch.io.boundaries import MAX_OBJECTS, outer_boundaries, smoothed
+from shapematch.io.images.boundaries import MAX_OBJECTS, outer_boundaries, smoothed
+from shapematch.io.images.segmentation import Pixels, border, plain_background
 from shapematch.io.options import Options
-from shapematch.io.segmentation import Pixels, border, plain_background
 
 
 def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
