@@ -165,7 +165,7 @@ def test_bad_input_is_explained():
         match(np.tile(np.eye(2), (5, 1)), GLYPH)
     with pytest.raises(ValueError, match="Thin it out"):
         match(np.random.default_rng(0).random((50_001, 2)), GLYPH)
-    with pytest.raises(ValueError, match="does not exist"):
+    with pytest.raises(ValueError, match="out of range"):
         match(GLYPH, GLYPH, pin=[(0, 90)])
 
 
