@@ -4,6 +4,7 @@ from . import experiments as experiments
 from . import features as features
 from . import figures as figures
 from . import widgets as widgets
+from .experiments.comparison import compare as compare
 from .features.local import local_matrix as local_matrix
 from .geometry import perturb as perturb
 from .geometry.contour import Contour as Contour

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from shapematch.experiments.hard_cases import CASES, DAMAGE, METHODS, damage_curves, hard_case
+from shapematch.experiments.cases import DAMAGE, UNITS
+from shapematch.experiments.hard_cases import CASES, METHODS, damage_curves, hard_case
 from shapematch.experiments.truth import right_pairs
 from shapematch.figures.match import match_drawing
 from shapematch.figures.measured import curves_panel
@@ -53,7 +54,7 @@ class HardCases(View):
 
 
 class DamageCurves(LongView):
-    """The share of right pairs as the target is damaged more and more.
+    """The share of true pairs found as the target is damaged more and more.
 
     >>> DamageCurves().results
     []
@@ -76,9 +77,10 @@ class DamageCurves(LongView):
     def draw(self) -> Drawing:
         v = self.values
         caption = f"mean of {v.size[1]} trials, with its 95% interval" if self.results else "press Run"
-        unit = "share of the outline hidden" if v.damage == "occlusion" else f"{v.damage}, in radii"
         xaxis = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}
-        panel = curves_panel("Right pairs", self.results, METHODS, caption, x=unit, y="share right", xaxis=xaxis)
+        panel = curves_panel(
+            "True pairs", self.results, METHODS, caption, x=UNITS[v.damage], y="share found", xaxis=xaxis
+        )
         return compose([panel], height=340)
 
     def code(self) -> str:
