@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
+from textwrap import wrap
 
 import plotly.graph_objects as go
 
@@ -16,7 +17,9 @@ def comparison_figure(
 ) -> go.Figure:
     """Curves for each damage that has a unit, and otherwise bars. Each point is the mean of `count` cases."""
     names, colours = [escape(name) for name in seconds], list(islice(cycle(COLOURS), len(seconds)))
-    by_name = {"type": "category"}
+    room = max(40 // len(names), 3)  # letters under each bar, where turned labels would be cut off
+    ticks = ["<br>".join(map(escape, wrap(name, room, max_lines=3, placeholder="…"))) for name in seconds]
+    by_name = {"type": "category", "tickvals": names, "ticktext": ticks, "tickangle": 0}
     charts: list[Panel] = []
     for damage, measured in points.items():
         if damage in units:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from shapematch.figures.panels import chart_panel
-from shapematch.figures.style import INK, MUTED, RIGHT, SOURCE, TARGET, Panel, Trace, escape, tint
+from shapematch.figures.style import INK, RIGHT, SOURCE, TARGET, Panel, Trace, escape, tint
 from shapematch.figures.traces import bars, curve, line
 
 COLOURS = ("#B8509E", SOURCE, TARGET, RIGHT, "#56B4E9", "#D55E00", INK)
@@ -45,5 +45,5 @@ def curves_panel(
 def measured_bars(x: list[str], points: Sequence[Measured], colour: str | list[str], **more: Any) -> Trace:
     """A bar for each point, in percent."""
     mean, low, high = 100 * np.reshape([(point.mean, *point.interval) for point in points], (-1, 3)).T
-    error = {"array": high - mean, "arrayminus": mean - low, "color": MUTED, "thickness": 1, "width": 2}
+    error = {"array": high - mean, "arrayminus": mean - low, "color": INK, "thickness": 1.2, "width": 3}
     return bars(x, mean, colour, error_y=error, yhoverformat=".0f", **more)
