@@ -75,10 +75,11 @@ def test_the_warp_agrees_with_a_plain_recurrence():
     rng = np.random.default_rng(0)
     part, weights, values = (rng.random(size, np.float32) for size in ((4, 6), (4, 6), (4, 40)))
     totals, expected = np.empty(42, np.float32), np.zeros(40)
-    scanning._warp(part, weights, values, np.zeros(40, np.float32), totals)
+    metric = scanning.Metric(np.array([1, -1]), weights, faint=np.float32(0), slip=np.float32(0.05))
+    scanning._subsequence_dtw(part, metric, values, np.zeros(40, np.float32), totals)
     for i in range(6):
         before = np.r_[np.inf, np.inf, expected]
-        arrivals = np.minimum(before[1:-1], np.minimum(before[:-2], before[2:]) + scanning.WARP)
+        arrivals = np.minimum(before[1:-1], np.minimum(before[:-2], before[2:]) + 0.05)
         expected = arrivals + weights[:, i] @ np.abs(values - part[:, i, None])
     assert np.allclose(totals[2:], expected, atol=1e-5)
 

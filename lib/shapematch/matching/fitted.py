@@ -11,7 +11,38 @@ the old value in its cache. Sizes and budgets are not fits, and stay with the co
 # Topic: clouds
 
 # Topic: distance
+PLAIN_WEIGHT = 20  # of the warp between outlines as they are; the five weights are divided by their sum
+ROUNDED_WEIGHT = 20  # of the warp between outlines that are stretched to be as wide as long
+BRIDGED_WEIGHT = 15  # of the warp between outlines whose inlets are bridged
+MASS_WEIGHT = 9  # of the difference in where the area lies
+ROUGHNESS_WEIGHT = 7  # of the difference in the quantiles of turning
+INLET_FACTOR = 1.2  # no warp counts for more than this many times the bridged one, plus INLET_PRICE
+INLET_PRICE = 0.08  # what outlines pay for differing only in their inlets
+CONCAVITY_DISCOUNT = 0.3  # how fast distances shrink with the empty share of an outline's convex hull
+VARIATION_DISCOUNT = 0.15  # the power by which they shrink with the variation of its heights
+CENTRING = 0.6  # the share of its mean over the outline that is taken from each height
+WARP_GAP = 0.2  # the price of a step along one outline alone
+INLET_PREMIUM = 2.5  # what a short bridge costs, over its length
+INLET_WIDTH = 0.1  # in radii of the outline: each such length of a bridge adds 1 to its premium
+SHORT_CHORD = 3  # in 768ths of the outline: the finer scale of roughness
+LONG_CHORD = 8  # the coarser one
 
 # Topic: reranking
+LINKED_SHARE = 0.75  # of the neighbours that set a shape's unit of distance, the share that it links to
+LINK_DECAY = 1.5  # how fast a link weakens with its squared length
+ONE_SIDED = 0.1  # the weight of a link that only one of its ends asks for
+DIFFUSION_STEPS = 32  # how far heat spreads
+HIT_DECAY = 8  # the power of its distance by which a hit's say in a re-ranked search falls
 
 # Topic: part_search
+DETAIL_WEIGHT = 0.45  # of the warp of detail in a part's distance; the warp of form has the rest
+TURNING_WEIGHT = 0.1  # the power of the difference in sorted turning angles
+SHARE_PENALTY = 0.2  # how fast a distance grows with the squared logarithm of the part's share over the usual one
+USUAL_SHARE = 0.35  # of an outline, that a part covers
+JITTER_BLUR = 2.5  # the smoothing of a shaky part, over its jitter
+LOUD_JITTER = 0.003  # in lengths of the part: the jitter that halves the weight of detail
+NEAR_COPY = 0.0015  # in lengths of the part: the gap after a rigid fit that halves a distance
+SLIP_PRICE = 0.05  # the cost of staying on a point, or skipping one
+FAINT_BEND = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
+REACH_DECAY = 0.3  # the power of its reach by which a neighbour's offset counts for less
+ALONG_WEIGHT = 0.6  # of an offset along the tangent, over a sideways one

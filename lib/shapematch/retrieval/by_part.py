@@ -1,4 +1,9 @@
-"""Search by part (section 8.5): scan every outline coarsely, a shortlist finely, and fit the finalists."""
+"""Search by part (the filter paper's section 8.5), as a coarse-to-fine cascade.
+
+An outline's distance is the least, over place, size and direction, of a geometric mean of two subsequence warps, for
+form and detail, times a log-normal prior on the size. Every outline is scanned coarsely and a shortlist finely. The
+finalists are then fitted by iterated closest points (Besl and McKay 1992), which tells copies from class mates.
+"""
 
 from collections.abc import Sequence
 
@@ -6,6 +11,7 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
+from shapematch.matching import fitted
 from shapematch.matching.parts.settling import settle
 from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import Track
@@ -18,14 +24,11 @@ SMOOTH, SHARP = 0, 1
 POINTS = 513
 
 COARSE, FORM, DETAIL = Scanner(24, (2, 6, 12)), Scanner(48, (4, 12, 24, 36)), Scanner(80, (1, 3, 8))
-DETAIL_WEIGHT, ROUGHNESS_WEIGHT = 0.45, 0.1
-JITTER_BLUR, LOUD_JITTER = 2.5, 0.003  # a shaky part is smoothed more, and its detail counts for less
 SHARES, RIGID_SHARES = share_ladder(0.12, 0.85, 0.3), share_ladder(0.1, 0.9, 0.05)
 FINER = np.array([0.9, 1.0, 1.1])  # between the rungs of SHARES
 MARGIN = 0.22  # of the part's length: how far it may move either way from where the coarse scan put it
 SHORTLIST, WAYS = 200, 2  # outlines that are scanned finely, and the ways round that are tried on each
-USUAL_SHARE, SHARE_PENALTY = 0.35, 0.2
-FINALISTS, NEAR_COPY = 50, 0.0015  # rigid fits, and the gap in lengths of the part that halves a distance
+FINALISTS = 50  # outlines that are fitted rigidly
 
 
 def outline_points(outlines: Sequence[Contour]) -> Complexes:
@@ -39,8 +42,8 @@ def outline_points(outlines: Sequence[Contour]) -> Complexes:
 def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted: int) -> Floats:
     """How badly the part fits each of `outlines`. Those that miss the shortlist get infinity."""
     count, jitter = 4 if reflection else 2, _jitter(part)
-    blurs = np.hypot(PART_BLURS, JITTER_BLUR * jitter).round(3).tolist()
-    trust = 1 / (1 + (jitter / LOUD_JITTER) ** 2)
+    blurs = np.hypot(PART_BLURS, fitted.JITTER_BLUR * jitter).round(3).tolist()
+    trust = 1 / (1 + (jitter / fitted.LOUD_JITTER) ** 2)
     ways = np.array([COARSE.describe(view) for view in _views(part, COARSE, blurs[SMOOTH])[:count]])
     jobs = [(ways, outlines[block, SMOOTH]) for block in blocks(len(outlines), 256)]
     scans = run_all(_scan_coarsely, jobs, 6e-5 * len(outlines), "Searching", compiled=True)
@@ -58,7 +61,7 @@ def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted:
     # Samples never fall on quite the same places, so a warp cannot tell a copy from a near copy.
     finalists = shortlist[distances[shortlist].argsort(kind="stable")[:FINALISTS]]
     gaps = _rigid_gaps(sharp[0], outlines[finalists, SHARP].astype(np.complex128), reflection)
-    distances[finalists] *= gaps**4 / (gaps**4 + NEAR_COPY**4)
+    distances[finalists] *= gaps**4 / (gaps**4 + fitted.NEAR_COPY**4)
     return distances
 
 
@@ -109,7 +112,7 @@ def _scan_finely(
     finer = np.outer(shares, FINER)
     starts = middles[:, None] - finer * (0.5 + MARGIN)
     costs = _penalty(finer)
-    detail = trust * DETAIL_WEIGHT
+    detail = trust * fitted.DETAIL_WEIGHT
     for scanner, view, version, weight in ((DETAIL, sharp, SHARP, detail), (FORM, smooth, SMOOTH, 1 - detail)):
         counts = np.full(len(FINER), int(scanner.samples * (1 + 2 * MARGIN)))
         least, lasts = scanner.scan(scanner.describe(view)[None], outlines[:, version], starts, finer, counts)
@@ -121,7 +124,7 @@ def _scan_finely(
     rows, sides = np.arange(len(costs))[:, None], sides.astype(int) % (POINTS - 1)
     stretches = (1 - past) * outlines[rows, SHARP, sides] + past * outlines[rows, SHARP, sides + 1]
     unlike = np.abs(_turns(stretches) - _turns(sharp)).mean(axis=1)
-    return np.asarray(costs[best] * unlike ** (trust * ROUGHNESS_WEIGHT))
+    return np.asarray(costs[best] * unlike ** (trust * fitted.TURNING_WEIGHT))
 
 
 def _turns(z: Complexes) -> Floats:
@@ -133,4 +136,4 @@ def _turns(z: Complexes) -> Floats:
 
 def _penalty(shares: Floats) -> Floats:
     """Like the paper's max(s, 1/s), but free of units: a speck of an outline resembles anything."""
-    return np.asarray(np.exp(SHARE_PENALTY * np.log(shares / USUAL_SHARE) ** 2))
+    return np.asarray(np.exp(fitted.SHARE_PENALTY * np.log(shares / fitted.USUAL_SHARE) ** 2))

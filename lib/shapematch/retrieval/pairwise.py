@@ -1,7 +1,6 @@
 """Distances from one shape to many, and between all of them: by the default's kernels, or by any matcher."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -74,25 +73,20 @@ def _assemble(tiles: list[tuple[slice, slice]], results: Iterator[Floats]) -> Fl
     return matrix
 
 
-def _tile(rows: int, columns: int, diagonal: bool, measure: Callable[[int, int], Any]) -> Floats:
-    tile = np.zeros((rows, columns))
-    for i in range(rows - diagonal):
-        first = (i + 1) * diagonal
-        tile[i, first:] = measure(i, first)
+def _profile_tile(ours: Profiles, theirs: Profiles, diagonal: bool, reflection: bool) -> Floats:
+    tile = np.zeros((len(ours), len(theirs)))
+    for i in range(len(ours)):
+        above = slice(i + 1 if diagonal else 0, None)
+        tile[i, above] = distances(ours[i : i + 1], theirs[above], reflection)
     return tile
 
 
-def _profile_tile(ours: Profiles, theirs: Profiles, diagonal: bool, reflection: bool) -> Floats:
-    return _tile(
-        len(ours),
-        len(theirs),
-        diagonal,
-        lambda i, first: distances(ours[i : i + 1], theirs[first:], reflection),
-    )
-
-
 def _matched_tile(ours: Sequence[Contour], theirs: Sequence[Contour], diagonal: bool, matcher: Matcher) -> Floats:
-    return _tile(len(ours), len(theirs), diagonal, lambda i, first: _match_each(ours[i], theirs[first:], matcher))
+    tile = np.zeros((len(ours), len(theirs)))
+    for i, query in enumerate(ours):
+        above = slice(i + 1 if diagonal else 0, None)
+        tile[i, above] = _match_each(query, theirs[above], matcher)
+    return tile
 
 
 def _match_each(query: Contour, others: Sequence[Contour], matcher: Matcher) -> Floats:

@@ -1,17 +1,17 @@
 """Re-ranking: two shapes are near when short steps through the collection lead from one to the other.
 
-Shapes are joined to their nearest neighbours, and heat spreads along those links. The warmth that one shape
-gives another is high throughout a class, even between its far ends, and low across the gap to the next class.
+This is diffusion on a nearest-neighbour graph (Coifman and Lafon 2006) with local scaling (Zelnik-Manor and Perona
+2004): a power of the normalised affinity matrix, with nothing to optimise. The warmth that one shape gives another is
+high throughout a class, even between its far ends, and low across the gap to the next class.
 """
 
 import numpy as np
 
 from shapematch._numeric import Floats
+from shapematch.matching import fitted
 from shapematch.retrieval.work import blocks, run_all
 
 MOST_NEIGHBOURS = 20
-ONE_SIDED = 0.1  # the weight of a link that only one of its ends asks for
-STEPS = 32
 COLD = 1e-6
 TIE_BREAK = 0.02  # the share of the plain distance, which orders shapes that are equally warm
 
@@ -23,21 +23,22 @@ def warmths(distances: Floats) -> Floats:
     count = len(distances)
     # Larger collections tend to have larger classes.
     around = min(round(np.sqrt(count) / 2) + 1, MOST_NEIGHBOURS, count)
-    linked = min(int(0.75 * around) + 1, count)
+    linked = min(int(fitted.LINKED_SHARE * around) + 1, count)
     cuts = blocks(count, 64)
     # Each shape measures distance in its own unit, so that tight and loose classes are linked alike.
     units = np.concatenate([np.partition(distances[cut], around - 1)[:, :around].sum(axis=1) for cut in cuts])
     units = np.sqrt(units / max(around - 1, 1) + 1e-9)
     nearest = np.vstack([(distances[cut] / units).argsort(kind="stable")[:, :linked] for cut in cuts])
     lengths = np.take_along_axis(distances, nearest, axis=1) / (units[:, None] * units[nearest])
-    weights = np.exp(-1.5 * lengths**2) + 1e-12
+    weights = np.exp(-fitted.LINK_DECAY * lengths**2) + 1e-12
     links = csr_array((weights.ravel(), nearest.ravel(), linked * np.arange(count + 1)), (count, count))
-    links = links.minimum(links.T) + ONE_SIDED * links.maximum(links.T)
+    links = links.minimum(links.T) + fitted.ONE_SIDED * links.maximum(links.T)
     degrees = np.sqrt(links.sum(axis=1))
     links = (links / degrees / degrees[:, None]).tocsr()
 
-    heat, seconds = np.empty((count, count)), 5e-10 * STEPS * links.nnz * count
-    spreading = run_all(_spread, [(links, cut) for cut in cuts], seconds, "Re-ranking", compiled=True)
+    steps = fitted.DIFFUSION_STEPS
+    heat, seconds = np.empty((count, count)), 5e-10 * steps * links.nnz * count
+    spreading = run_all(_spread, [(links, cut, steps) for cut in cuts], seconds, "Re-ranking", compiled=True)
     for cut, columns in zip(cuts, spreading, strict=True):
         heat[cut] = columns.T
     own = np.sqrt(heat.diagonal())
@@ -58,14 +59,14 @@ def reranked(distances: Floats, warmth: Floats) -> Floats:
 def reranked_query(distances: Floats, warmth: Floats) -> Floats:
     """Re-rank from a query, whole or part, which spreads the warmth of its few best hits."""
     best = distances.argsort(kind="stable")[:10]
-    weights = ((distances[best[0]] + 1e-9) / (distances[best] + 1e-9)) ** 8
+    weights = ((distances[best[0]] + 1e-9) / (distances[best] + 1e-9)) ** fitted.HIT_DECAY
     warm = weights @ warmth[best] / weights.sum()
     return _as_distances(warm, distances, float(np.median(distances[best])))
 
 
-def _spread(links: Floats, sources: slice) -> Floats:
+def _spread(links: Floats, sources: slice, steps: int) -> Floats:
     heat = np.eye(links.shape[0], sources.stop - sources.start, -sources.start)
-    for _ in range(STEPS):
+    for _ in range(steps):
         heat = links @ heat
     return heat
 

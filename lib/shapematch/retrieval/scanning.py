@@ -1,4 +1,4 @@
-"""Subsequence warping: the cheapest place for a part along stretches of many outlines.
+"""Subsequence dynamic time warping (Müller 2007): the least summed difference of a part along stretches of outlines.
 
 Each point is described by where the points a few steps ahead and behind lie, seen along its tangent. That needs
 no pose, and a limb that has swung spoils only the points near its joint.
@@ -6,14 +6,31 @@ no pose, and a limb that has swung spoils only the points near its joint.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, Ints, kernel
+from shapematch.matching import fitted
 
-WARP = 0.05  # the cost of staying on a point, or skipping one
-FAINT = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
 WALL = 1e6
+
+
+class Metric(NamedTuple):
+    """How points are described, and what their differences and a slip cost."""
+
+    offsets: Ints
+    weights: Floats
+    faint: np.float32
+    slip: np.float32
+
+
+class Stretches(NamedTuple):
+    """Stretch s of outline k begins at `starts[k, s]`, moves by `steps[k, s]`, and fills `edges[s]:edges[s + 1]`."""
+
+    starts: Floats
+    steps: Floats
+    edges: Ints
 
 
 @dataclass(frozen=True)
@@ -27,7 +44,7 @@ class Scanner:
         """(values, samples) for evenly spaced complex points on a curve of length 1."""
         values = np.zeros((2 * len(self._offsets), self.samples), np.float32)
         x, y = (np.array([part.real, part.imag]) * (self.samples - 1)).astype(np.float32)
-        _describe(x, y, self._offsets, values)
+        _describe(x, y, self._offsets, np.float32(fitted.FAINT_BEND), values)
         return values
 
     def scan(
@@ -44,26 +61,26 @@ class Scanner:
         """
         steps = np.ascontiguousarray(shares / (self.samples - 1))
         costs, ends = np.empty((2, len(outlines), len(parts), len(counts)))
-        edges = np.append(0, np.cumsum(counts))
-        points = np.ascontiguousarray(outlines)
-        _scan(parts, self._weights, self._offsets, points, starts % 1, steps, edges, costs, ends)
+        metric = Metric(self._offsets, self._weights(), np.float32(fitted.FAINT_BEND), np.float32(fitted.SLIP_PRICE))
+        stretches = Stretches(starts % 1, steps, np.append(0, np.cumsum(counts)))
+        _scan(parts, np.ascontiguousarray(outlines), metric, stretches, costs, ends)
         return costs / self.samples, starts[:, None] + ends * steps[:, None]
 
     @cached_property
     def _offsets(self) -> Ints:
         return np.array([*self.reaches, *np.negative(self.reaches)])
 
-    @cached_property
     def _weights(self) -> Floats:
         """Nothing for a reach that leaves the part. Near ones count for more, and sideways more than along."""
         reached = np.arange(self.samples) + self._offsets[:, None]
-        inside = ((reached >= 0) & (reached < self.samples)) / np.abs(self._offsets[:, None]) ** 0.3
-        weights = np.stack([0.6 * inside, inside], axis=1).reshape(-1, self.samples)
+        nearness = np.abs(self._offsets[:, None]) ** -fitted.REACH_DECAY
+        inside = np.where((reached >= 0) & (reached < self.samples), nearness, 0)
+        weights = np.stack([fitted.ALONG_WEIGHT * inside, inside], axis=1).reshape(-1, self.samples)
         return np.asarray(weights * self.samples / weights.sum(), np.float32)
 
 
 @kernel
-def _describe(x: Floats, y: Floats, offsets: Ints, values: Floats) -> None:
+def _describe(x: Floats, y: Floats, offsets: Ints, faint: np.float32, values: Floats) -> None:
     """Fill two rows an offset, along and sideways, wherever the offset stays within the points."""
     n = len(x)
     cos, sin = np.empty(n, np.float32), np.empty(n, np.float32)
@@ -73,7 +90,7 @@ def _describe(x: Floats, y: Floats, offsets: Ints, values: Floats) -> None:
     for i in range(n):
         length = np.sqrt(cos[i] * cos[i] + sin[i] * sin[i] + np.float32(1e-12))
         cos[i], sin[i] = cos[i] / length, sin[i] / length
-    faint, root, gain = np.float32(FAINT), np.float32(FAINT**0.5), np.float32(2**0.5)
+    root, gain = np.sqrt(faint), np.float32(2**0.5)
     for row, offset in enumerate(offsets):
         # Slices that start together keep every index plain, which lets the loop run in vector registers.
         here, there, scale = max(-offset, 0), max(offset, 0), np.float32(1 / abs(offset))
@@ -88,35 +105,29 @@ def _describe(x: Floats, y: Floats, offsets: Ints, values: Floats) -> None:
 
 @kernel
 def _scan(
-    parts: Floats,
-    weights: Floats,
-    offsets: Ints,
-    outlines: Complexes,
-    starts: Floats,
-    steps: Floats,
-    edges: Ints,
-    costs: Floats,
-    ends: Floats,
+    parts: Floats, outlines: Complexes, metric: Metric, stretches: Stretches, costs: Floats, ends: Floats
 ) -> None:
     """An outline's stretches are laid end to end, with walls between, so that the inner loops are long."""
+    starts, steps, edges = stretches
     n, sides = edges[-1], outlines.shape[1] - 1
     x, y, walls = np.empty(n, np.float32), np.empty(n, np.float32), np.zeros(n, np.float32)
-    values, totals = np.zeros((len(weights), n), np.float32), np.empty(n + 2, np.float32)
+    values, totals = np.zeros((len(metric.weights), n), np.float32), np.empty(n + 2, np.float32)
     for edge in edges[:-1]:
         walls[edge] = walls[edge + 1] = WALL
     for k in range(len(outlines)):
         for s in range(len(edges) - 1):
             along, stride, scale = starts[k, s] * sides, steps[k, s] * sides, 1 / steps[k, s]
             for j in range(edges[s], edges[s + 1]):
-                along -= sides * (along >= sides)
+                if along >= sides:
+                    along -= sides
                 side = int(along)
                 a, b, past = outlines[k, side], outlines[k, side + 1], along - side
                 x[j] = scale * (a.real + past * (b.real - a.real))
                 y[j] = scale * (a.imag + past * (b.imag - a.imag))
                 along += stride
-        _describe(x, y, offsets, values)
+        _describe(x, y, metric.offsets, metric.faint, values)
         for p in range(len(parts)):
-            _warp(parts[p], weights, values, walls, totals)
+            _subsequence_dtw(parts[p], metric, values, walls, totals)
             for s in range(len(edges) - 1):
                 least, end = np.float32(np.finfo(np.float32).max), 0
                 for j, total in enumerate(totals[edges[s] + 2 : edges[s + 1] + 2]):
@@ -126,16 +137,16 @@ def _scan(
 
 
 @kernel
-def _warp(part: Floats, weights: Floats, values: Floats, walls: Floats, totals: Floats) -> None:
+def _subsequence_dtw(part: Floats, metric: Metric, values: Floats, walls: Floats, totals: Floats) -> None:
     """Leave in `totals[2 + j]` the least cost of the part with its last point on point j."""
-    n, warp = len(walls), np.float32(WARP)
+    n, weights, slip = len(walls), metric.weights, metric.slip
     skip, step, stay, row = totals, totals[1:], totals[2:], np.empty(n, np.float32)
     totals[0] = totals[1] = WALL
     for j in range(n):
         stay[j] = 0
     for i in range(part.shape[1]):
         for j in range(n):
-            row[j] = walls[j] + min(step[j], min(skip[j], stay[j]) + warp)
+            row[j] = walls[j] + min(step[j], min(skip[j], stay[j]) + slip)
         for d in range(0, len(part), 2):
             u, v, a, b = part[d, i], part[d + 1, i], weights[d, i], weights[d + 1, i]
             if b > 0:

@@ -1,4 +1,8 @@
-"""The default distance between whole outlines: banded warps of their profiles, and their summaries.
+"""The default distance between whole outlines: a weighted geometric mean of five terms.
+
+Three terms are the least summed difference of height functions (Wang, Bai, You, Liu and Latecki 2012) over cyclic
+alignments, one for each version in `Profiles`. Dynamic time warping in a band (Sakoe and Chiba 1978) finds them,
+around the most promising shifts. The other two compare the summaries of mass and roughness.
 
 The kernels use float32 and fixed loop lengths, so that they run in vector registers.
 """
@@ -6,57 +10,62 @@ The kernels use float32 and fixed loop lengths, so that they run in vector regis
 import numpy as np
 
 from shapematch._numeric import ZERO, Floats, kernel
+from shapematch.matching import fitted
 from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles
 
-BAND = 16  # the partners open to a sample, around its diagonal
+BAND = 10  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
-GAP = np.float32(0.35)  # the price of skipping a sample or using one twice
-
-# For each term of `_terms`: the size at which it starts to level off, and its weight.
-KNEES = np.array([0.06, 0.06, 0.06, 0.5, 0.4])
-WEIGHTS = np.array([0.3, 0.23, 0.18, 0.17, 0.12])
+FLOOR = 0.06  # added to each term, so that one that vanishes cannot silence the others
 
 
 def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Floats:
-    """From the one outline in `query` to each of `others`: a weighted geometric mean, shifted to start at 0."""
-    mean = np.expm1((np.log1p(_terms(query, others, reflection) / KNEES) * WEIGHTS).sum(axis=1))
-    return np.asarray(mean * (query.plainness * others.plainness) / 10)
+    """From the one outline in `query` to each of `others`."""
+    return combined(terms(query, others, reflection), query.intricacy + others.intricacy)
 
 
-def _terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
-    plain, rounded, bridged = _warp_costs(query.heights[0], others.heights, 2 if reflection else 1).T
-    apart_from_inlets = 1.3 * bridged + 0.04
-    return np.column_stack(
-        [
-            np.minimum(plain, apart_from_inlets),
-            np.minimum(rounded, apart_from_inlets),
-            bridged,
-            np.abs(others.mass - query.mass).sum(axis=1),
-            np.abs(others.roughness - query.roughness).sum(axis=1),
-        ]
-    )
+def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
+    """(5, others): the warps of the plain, rounded and bridged versions, then mass and roughness."""
+    leads, views = query.windiness - others.windiness, 2 if reflection else 1
+    warps = _warp_costs(query.heights[0], others.heights, leads, views, TRIES, np.float32(fitted.WARP_GAP))
+    mass, roughness = np.abs(others.mass - query.mass), np.abs(others.roughness - query.roughness)
+    return np.vstack([warps, mass.sum(axis=1), roughness.sum(axis=1)])
+
+
+def combined(terms: Floats, intricacy: Floats) -> Floats:
+    """The mean of the terms, shifted to start at 0. `intricacy` is summed over the two outlines of each pair."""
+    plain, rounded, bridged, mass, roughness = terms
+    ceiling = fitted.INLET_FACTOR * bridged + fitted.INLET_PRICE
+    weighted = [
+        (fitted.PLAIN_WEIGHT, np.minimum(plain, ceiling)),
+        (fitted.ROUNDED_WEIGHT, np.minimum(rounded, ceiling)),
+        (fitted.BRIDGED_WEIGHT, bridged),
+        (fitted.MASS_WEIGHT, mass),
+        (fitted.ROUGHNESS_WEIGHT, roughness),
+    ]
+    mean = sum(weight * np.log1p(term / FLOOR) for weight, term in weighted) / sum(weight for weight, _ in weighted)
+    # Plain, convex shapes resemble everything a little, so their distances are multiplied by more.
+    plainness = np.exp(-fitted.CONCAVITY_DISCOUNT * intricacy[..., 0] - fitted.VARIATION_DISCOUNT * intricacy[..., 1])
+    return np.asarray(np.expm1(mean) * plainness / 20)
 
 
 @kernel
-def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
-    """For each other outline and version, the cheapest warp along the most promising diagonals of any view."""
-    costs = np.empty((len(others), len(ours)))
+def _warp_costs(ours: Floats, others: Floats, leads: Floats, views: int, tries: int, gap: np.float32) -> Floats:
+    """For each version and other outline, the cheapest warp along the most promising diagonals of any view.
+
+    The side that leads is turned against the other, and its ends are free. Ours leads where `leads` is positive, and
+    in a tie each has a turn.
+    """
+    costs = np.full((len(ours), len(others)), np.inf)
     tiled = np.empty((2, STRETCHES, 2 * SAMPLES + BAND), np.float32)
-    rough, rows = np.empty((2, SAMPLES), np.float32), np.full((BAND + 3, SAMPLES), 1e9, np.float32)
-    for k in range(len(others)):
-        for version in range(len(ours)):
-            first, second = ours[version], others[k, version]
-            # A warp treats its two sides differently, so their roles follow from the outlines alone.
-            lead = 0.0
-            for stretch in range(STRETCHES):
-                for i in range(SAMPLES):
-                    lead += abs(first[stretch, i]) - abs(second[stretch, i])
-            if lead < 0:
-                first, second = second, first
+    rough, rows = np.empty((2, SAMPLES), np.float32), np.full((BAND + 2, SAMPLES), 1e9, np.float32)
+    for version, k in np.ndindex(costs.shape):
+        for sign in (1, -1):
+            if sign * leads[k] < 0:
+                continue
+            leader, other = (ours[version], others[k, version]) if sign > 0 else (others[k, version], ours[version])
             for view in range(views):
-                _tile_and_scan(first, second, view, tiled[view], rough[view])
-            least = 1e9
-            for _ in range(TRIES):
+                _tile_and_scan(other, leader, view == 1, tiled[view], rough[view])
+            for _ in range(tries):
                 view = shift = ZERO
                 for v in range(views):
                     for s in range(SAMPLES):
@@ -64,13 +73,12 @@ def _warp_costs(ours: Floats, others: Floats, views: int) -> Floats:
                             view, shift = v, s
                 for s in range(shift - 5, shift + 6):
                     rough[view, s % SAMPLES] = 1e9
-                least = min(least, _warp(first, tiled[view], shift, rows))
-            costs[k, version] = least / SAMPLES
+                costs[version, k] = min(costs[version, k], _banded_dtw(other, tiled[view], shift, gap, rows) / SAMPLES)
     return costs
 
 
 @kernel
-def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, rough: Floats) -> None:
+def _tile_and_scan(first: Floats, second: Floats, mirrored: bool, tiled: Floats, rough: Floats) -> None:
     """Lay `second` out twice over, and cost every straight diagonal on a quarter of the samples."""
     for shift in range(SAMPLES):
         rough[shift] = 0
@@ -86,19 +94,21 @@ def _tile_and_scan(first: Floats, second: Floats, mirrored: int, tiled: Floats, 
 
 
 @kernel
-def _warp(first: Floats, tiled: Floats, shift: int, rows: Floats) -> float:
-    """Each sample of `first` takes a partner 0 to 3 samples on from the last one's. `rows` has a wall each side."""
+def _banded_dtw(first: Floats, tiled: Floats, shift: int, gap: np.float32, rows: Floats) -> float:
+    """Symmetric steps: one along a single side costs half a difference, plus `gap`. `rows` has a wall each side."""
     for k in range(BAND):
         for i in range(SAMPLES):
             cost = np.float32(0)
             for stretch in range(STRETCHES):
                 cost += abs(first[stretch, i] - tiled[stretch, np.uint64(shift + k) + np.uint64(i)])
-            rows[k + 2, i] = cost
+            rows[k + 1, i] = cost
     for i in range(1, SAMPLES):
-        for k in range(2, BAND + 2):
-            slip = min(min(rows[k + 1, i - 1], rows[k - 1, i - 1]), GAP + rows[k - 2, i - 1])
-            rows[k, i] += min(rows[k, i - 1], GAP + slip)
+        below = rows[0, i]
+        for k in range(1, BAND + 1):
+            cost = rows[k, i]
+            slip = gap + np.float32(0.5) * cost
+            rows[k, i] = below = min(min(rows[k, i - 1] + cost, rows[k + 1, i - 1] + slip), below + slip)
     least = 1e9
-    for k in range(2, BAND + 2):
+    for k in range(1, BAND + 1):
         least = min(least, rows[k, SAMPLES - 1])
     return least

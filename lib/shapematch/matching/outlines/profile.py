@@ -2,7 +2,7 @@
 
 An outline is described three times, because each version forgives a different kind of variation: as it is,
 stretched until it is as wide as it is long, and with its narrow inlets bridged. Two summaries that need no
-correspondence add where its mass lies and how rough its edge is.
+correspondence add where its mass lies (polar Fourier magnitudes) and how rough its edge is (quantiles of curvature).
 """
 
 from collections.abc import Sequence
@@ -14,15 +14,14 @@ from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
 from shapematch.features.height import heights
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
+from shapematch.matching import fitted
 
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described
 STRETCHES = 8  # heights for each
-INLET_PREMIUM, INLET_WIDTH = 2.5, 0.1  # a bridge of length d costs d * (premium + d / width)
 KNOTS, POSITIONS = np.linspace(0, 1, DENSE + 1), np.arange(SAMPLES) / SAMPLES
 
 RINGS, HARMONICS = np.linspace(0, 2, 6), 9
-CHORDS = np.array([[5], [12]])  # in dense points: the scales of roughness
 QUANTILES = (DENSE * np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])).astype(int)
 
 
@@ -34,7 +33,9 @@ class Profiles:
     heights: Floats
     mass: Floats
     roughness: Floats
-    plainness: Floats
+    #: (outlines, 2): how far from convex, and how much the heights vary
+    intricacy: Floats
+    windiness: Floats
 
     @classmethod
     def of(cls, outlines: Sequence[Contour]) -> "Profiles":
@@ -46,10 +47,10 @@ class Profiles:
         return len(self.heights)
 
     def __getitem__(self, rows: slice | list[int] | Ints) -> "Profiles":
-        return Profiles(self.heights[rows], self.mass[rows], self.roughness[rows], self.plainness[rows])
+        return Profiles(*(column[rows] for column in vars(self).values()))
 
 
-def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, float]:
+def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, Floats, float]:
     traced = complex_points((outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length)
     centre, radius, elongation = _moments(traced)
     z = np.asarray((traced - centre) / radius)
@@ -57,10 +58,12 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, float]:
     squeeze = min(abs(elongation), 0.999)
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
-    bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy())]
+    bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy(), fitted.INLET_PREMIUM, fitted.INLET_WIDTH)]
     versions = np.array([_heights(path) for path in (z, rounded, bridged)], np.float32)
+    # Every outline curves inwards on the whole, so a stretch's mean height says less than its changes.
+    versions -= fitted.CENTRING * versions.mean(axis=2, keepdims=True)
     mass, roughness = _mass(coarse).astype(np.float32), _roughness(z[:-1]).astype(np.float32)
-    return versions, mass, roughness, _plainness(coarse, versions[0])
+    return versions, mass, roughness, _intricacy(coarse, versions[0]), outline.windiness
 
 
 def _heights(path: Complexes) -> Floats:
@@ -88,25 +91,27 @@ def _moments(path: Complexes) -> tuple[complex, float, complex]:
 
 
 @vector_kernel
-def _around_inlets(x: Floats, y: Floats) -> Ints:
-    """The vertices of the cheapest way along a closed path, when chords may cut across the outside at a premium."""
+def _around_inlets(x: Floats, y: Floats, premium: float, width: float) -> Ints:
+    """The shortest path along a closed path's vertices. An outside chord of length d costs d (premium + d / width)."""
     n = len(x)
     costs, swept, offers, previous = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
     for j in range(1, n):
         here_x, here_y = x[j], y[j]
         swept[j] = swept[j - 1] + x[j - 1] * here_y - y[j - 1] * here_x
         costs[j], previous[j] = costs[j - 1] + np.sqrt((here_x - x[j - 1]) ** 2 + (here_y - y[j - 1]) ** 2), j - 1
-        known, area, hopeful = costs[j] - 1e-9, swept[j] + 1e-9, 0
+        known, area, hopeful = costs[j] - 1e-9, swept[j] + 1e-9, False
         for i in range(j - 1):
             square = (here_x - x[i]) ** 2 + (here_y - y[i]) ** 2
-            spare = known - costs[i] - square * (1 / INLET_WIDTH)
+            spare = known - costs[i] - square * (1 / width)
             outside = area - swept[i] + here_x * y[i] - here_y * x[i] < 0
-            cheaper = outside & (spare > 0) & (spare * spare > INLET_PREMIUM**2 * square)
+            cheaper = outside & (spare > 0) & (spare * spare > premium**2 * square)
             offers[i] = square if cheaper else -1.0
-            hopeful += cheaper
-        for i in range(j - 1 if hopeful else 0):
+            hopeful |= cheaper
+        if not hopeful:
+            continue
+        for i in range(j - 1):
             if offers[i] >= 0:
-                cost = costs[i] + offers[i] / INLET_WIDTH + INLET_PREMIUM * np.sqrt(offers[i])
+                cost = costs[i] + offers[i] / width + premium * np.sqrt(offers[i])
                 if cost < costs[j] - 1e-9:
                     costs[j], previous[j] = cost, i
     kept, first = np.full(n, n - 1), n - 1
@@ -134,19 +139,17 @@ def _mass(path: Complexes) -> Floats:
 _COMPASS = np.exp(2j * np.pi * np.arange(33) / 32)
 
 
-def _plainness(path: Complexes, cues: Floats) -> float:
-    """Plain, convex shapes resemble everything a little, so their distances are multiplied by more."""
+def _intricacy(path: Complexes, cues: Floats) -> Floats:
+    """The share of the convex hull that is empty, and the logarithm of the heights' total variation."""
     hull = path[(np.outer((_COMPASS * path[0]).conj(), path)).real.argmax(axis=1)]
     solidity = np.vdot(path[:-1], path[1:]).imag / (np.vdot(hull[:-1], hull[1:]).imag + 1e-6)
     variation = np.abs(cues[:, 1:] - cues[:, :-1]).sum() + np.abs(cues[:, 0] - cues[:, -1]).sum()
-    return float(np.exp(0.4 * (min(max(solidity, 0), 1) - 1)) * (variation / SAMPLES / 0.3 + 1 / 6) ** -0.15)
-
-
-_AHEAD, _BEHIND = (np.arange(DENSE) + CHORDS) % DENSE, (np.arange(DENSE) - CHORDS) % DENSE
+    return np.array([1 - min(max(solidity, 0), 1), np.log(variation / SAMPLES / 0.3 + 1 / 6)])
 
 
 def _roughness(z: Complexes) -> Floats:
     """Quantiles of the turning between short chords. Roots give gentle ripples their due beside corners."""
-    turns = np.angle((z[_AHEAD] - z) * (z - z[_BEHIND]).conj())
+    chords, here = np.array([[fitted.SHORT_CHORD], [fitted.LONG_CHORD]]), np.arange(DENSE)
+    turns = np.angle((z[(here + chords) % DENSE] - z) * (z - z[here - chords]).conj())
     turns = np.sort(np.where(np.abs(turns) > np.pi - 1e-6, np.pi, turns))[:, QUANTILES].ravel()
     return np.asarray(np.sign(turns) * (np.sqrt(np.abs(turns) + 0.02) - np.sqrt(0.02)))

@@ -1,0 +1,50 @@
+"""The distance between outlines: mean average precision among the 700 shapes of MPEG-7's tuning half. No seeds.
+
+The search starts from equal weights and no discounts.
+"""
+
+from functools import cache
+
+import numpy as np
+from tests.calibration._mpeg7 import average_precision, tuning_half
+from tests.calibration._search import coordinate_search
+
+from shapematch.matching import fitted
+from shapematch.matching.outlines.distance import combined, terms
+from shapematch.matching.outlines.profile import Profiles
+
+WEIGHTS = "PLAIN_WEIGHT", "ROUNDED_WEIGHT", "BRIDGED_WEIGHT", "MASS_WEIGHT", "ROUGHNESS_WEIGHT"
+# The first value of each grid is where the search starts.
+OF_THE_MEAN = {
+    **dict.fromkeys(WEIGHTS, (8, *range(21))),
+    "INLET_FACTOR": (1.5, 1.0, 1.1, 1.2, 1.3, 1.4),
+    "INLET_PRICE": (0.1, 0.0, 0.02, 0.04, 0.06, 0.08, 0.12),
+    "CONCAVITY_DISCOUNT": (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
+    "VARIATION_DISCOUNT": (0.0, 0.05, 0.1, 0.15, 0.2, 0.25),
+}
+OF_THE_TERMS = {
+    "CENTRING": (0.0, 0.4, 0.6, 0.8, 1.0),
+    "WARP_GAP": (0.2, 0.3, 0.45),
+    "INLET_PREMIUM": (2.0, 1.5, 2.5),
+    "INLET_WIDTH": (0.1, 0.05, 0.2),
+    "SHORT_CHORD": (4, 2, 3),
+    "LONG_CHORD": (16, 8, 12),
+}
+NAMES = OF_THE_MEAN | OF_THE_TERMS
+
+
+def fit():
+    shapes = tuning_half()
+
+    @cache
+    def measured(*settings):
+        profiles, upper = Profiles.of(shapes.contours), np.zeros((5, len(shapes), len(shapes)), np.float32)
+        for i in range(len(shapes) - 1):
+            upper[:, i, i + 1 :] = terms(profiles[i : i + 1], profiles[i + 1 :], True)
+        return upper + upper.transpose(0, 2, 1), profiles.intricacy[:, None] + profiles.intricacy
+
+    def score():
+        distances = combined(*measured(*(getattr(fitted, name) for name in OF_THE_TERMS)))
+        return average_precision(distances, shapes.labels, shapes.labels)
+
+    return coordinate_search(score, NAMES, {name: grid[0] for name, grid in NAMES.items()}, least_gain=0.005)
