@@ -9,9 +9,9 @@ from .features.local import local_matrix as local_matrix
 from .geometry import perturb as perturb
 from .geometry.contour import Contour as Contour
 from .geometry.points import Points as Points
+from .io.images.skeletons import skeleton_points as skeleton_points
 from .io.reading import read as read
 from .io.reading import read_all as read_all
-from .io.skeletons import skeleton_points as skeleton_points
 from .io.tps import write_tps as write_tps
 from .io.writing import write_html as write_html
 from .matching.dispatch import match as match

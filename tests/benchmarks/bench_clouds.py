@@ -4,12 +4,19 @@ import numpy as np
 from tests.benchmarks.harness import Figure, data_folder, peak_megabytes, race, seconds
 
 import shapematch as sm
-from shapematch.experiments.clouds import SHARING, bent_copy, known_rows, shared_component
+from shapematch.experiments.clouds import SHARING, CloudTrial, bent_copy, shared_component
 from shapematch.geometry.coordinates import spread
 
 FILTER = sm.ParticleFilter(particles=10)
 FISH = {"warp level 3": ("def", 3), "one outlier a point": ("outlier", 3), "30% occluded": ("occlusion", 4)}
 HELD_OUT = range(50, 100)  # the settings were tuned on trials 0 to 49
+
+
+def known_rows(model, target):
+    """Two arrays whose rows correspond for as long as both have one, as in Chui and Rangarajan's tests."""
+    truth = np.full(model.shape, np.nan)
+    truth[: len(target)] = target[: len(model)]
+    return CloudTrial(sm.Points(model), sm.Points(target), truth, np.ptp(model, axis=0).max())
 
 
 def fish(kind, level, trials):

@@ -1,14 +1,12 @@
 """Parts in wholes (sections 7.4 and 8.4) and shared stretches."""
 
-import json
-from itertools import combinations
-
 import numpy as np
+from tests.benchmarks.part_cases import fragment_trial, neighbouring_countries, part_trial, rigid_transfer
 from tests.constraints.dense_window import DenseWindow
 
 import shapematch as sm
 from shapematch.constraints import Window
-from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer, window_problem
+from shapematch.experiments.parts import broken, window_problem
 from shapematch.experiments.posing import random_pose
 from shapematch.solvers.two_passes import two_passes
 
@@ -81,16 +79,10 @@ def _fragments(outlines):
 
 
 def _countries():
-    features = json.loads((data_folder() / "natural_earth" / "ne_110m_admin_0_countries.geojson").read_bytes())
-    shapes = [feature["geometry"] for feature in features["features"]]
-    rings = [[shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"] for shape in shapes]
-    lands = [max((sm.Contour(ring[0]) for ring in country), key=lambda c: abs(c.area)) for country in rings]
-    vertices = [set(map(tuple, land.points.round(6))) for land in lands]
-    borders = [(a, b) for b, a in combinations(range(len(lands)), 2) if len(vertices[a] & vertices[b]) >= 6]
     rng, placed, claimed = np.random.default_rng(SEED), [], []
-    for a, b in borders:
-        border, pose = np.array(sorted(vertices[a] & vertices[b])), random_pose(rng, 2, 1, 10)
-        m = sm.match(sm.Contour(pose(lands[a].points)), lands[b], partial=True)
+    for one, other, border in (borders := neighbouring_countries()):
+        pose = random_pose(rng, 2, 1, 10)
+        m = sm.match(sm.Contour(pose(one.points)), other, partial=True)
         placed.append(np.abs(m.transform(pose(border)) - border).max() < 0.1 * np.ptp(border, axis=0).max())
         claimed.append(m.found)
     yield Figure(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapematch.experiments.point_sets import Trial, photograph
+from shapematch.experiments.point_sets import PatternTrial, photograph
 from shapematch.experiments.posing import random_pose
 
 
@@ -10,7 +10,7 @@ def shuffled(source, target, rng, keep=None):
     """Row i of both is the same thing. Keep some source rows, turn them, and shuffle both sides."""
     rows, order = rng.permutation(len(source))[:keep], rng.permutation(len(target))
     pose = random_pose(rng, source.shape[1])
-    return Trial(pose.inverse(source[rows]), target[order], np.argsort(order)[rows], pose)
+    return PatternTrial(pose.inverse(source[rows]), target[order], np.argsort(order)[rows], pose)
 
 
 def house_frames(data):
@@ -59,7 +59,7 @@ def star_trial(stars, patch, rng):
     field = rng.permutation(field[:, :2] / field[:, 2:])
     around = np.argsort(np.linalg.norm(field - 0.7 * field[rng.integers(1000)], axis=1))[:patch]
     case, order = photograph(field, rng.choice(around, 25, replace=False), 0.001, 5, rng), rng.permutation(30)
-    return Trial(case.source[order], field, case.truth[order], case.pose)
+    return PatternTrial(case.source[order], field, case.truth[order], case.pose)
 
 
 def neighbours_trial(size, rng, jitter=0.02):
@@ -67,4 +67,4 @@ def neighbours_trial(size, rng, jitter=0.02):
     field = rng.uniform(0, np.sqrt(size), (size, 2))
     rows = np.argsort(np.linalg.norm(field - field[0], axis=1))[:20]
     pose = random_pose(rng)
-    return Trial(pose.inverse(field[rows]), field + jitter * rng.normal(size=field.shape), rows, pose)
+    return PatternTrial(pose.inverse(field[rows]), field + jitter * rng.normal(size=field.shape), rows, pose)

@@ -1,6 +1,7 @@
 """The search that the topics share."""
 
 from functools import cache
+from itertools import product
 from unittest.mock import patch
 
 from shapematch.matching import fitted
@@ -26,3 +27,13 @@ def coordinate_search(score, grids, start, least_gain=0.0):
             if score_of(*rival.values()) > score_of(*best.values()) + least_gain:
                 best = rival
     return best
+
+
+def grid_search(score, grids):
+    """The same by trying every combination. The first of equals wins."""
+
+    def score_of(values):
+        with patch.multiple(fitted, **values):
+            return score()
+
+    return max((dict(zip(grids, values, strict=True)) for values in product(*grids.values())), key=score_of)

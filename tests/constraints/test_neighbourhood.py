@@ -10,7 +10,7 @@ from shapematch.constraints.population import Population
 from shapematch.experiments.clouds import SHARING, shared_component, shell
 from shapematch.experiments.posing import random_pose
 from shapematch.features.cloud_context import CloudContext
-from shapematch.io.skeletons import skeleton_points
+from shapematch.io.images.skeletons import skeleton_points
 
 
 def test_the_update_has_the_properties_of_figure_31():

@@ -5,9 +5,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from tests.benchmarks.bench_clouds import known_rows
 
 import shapematch as sm
-from shapematch.experiments.clouds import bent_copy, known_rows, pattern_in_clutter, rivals, shared_component, shell
+from shapematch.experiments.clouds import bent_copy, pattern_in_clutter, rivals, shared_component, shell
 from shapematch.experiments.posing import random_pose
 
 FILTER = sm.ParticleFilter(particles=10)

@@ -3,10 +3,11 @@ import pickle
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from tests.benchmarks.part_cases import fragment_trial, part_trial, rigid_transfer
 
 import shapematch as sm
 from shapematch.constraints import Order, Window
-from shapematch.experiments.parts import broken, fragment_trial, part_trial, rigid_transfer
+from shapematch.experiments.parts import broken
 from shapematch.experiments.posing import random_pose
 from shapematch.geometry.coordinates import complex_points
 from shapematch.geometry.transforms import procrustes

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, squareform
+from tests.benchmarks.part_cases import part_trial
 
 import shapematch as sm
 from shapematch.experiments.labelled import labelled_shapes
-from shapematch.experiments.parts import part_trial
 from shapematch.retrieval import by_part, pairwise, reranking, scanning
 from shapematch.retrieval.work import run_all
 

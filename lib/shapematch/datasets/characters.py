@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 
 from shapematch._numeric import Bools, Floats
 from shapematch.geometry.points import Points
-from shapematch.io.skeletons import skeleton_points
+from shapematch.io.images.skeletons import skeleton_points
 
 PIXELS, BRUSH = 256, 9
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from shapematch._numeric import Bools, Floats, Ints
 from shapematch.datasets.characters import character, components
@@ -89,14 +88,6 @@ def bent_copy(cloud: Points, bend: float = 0.1, hidden: float = 0.0, seed: int =
     truth[np.argsort(sideways)[: round(hidden * len(cloud))]] = np.nan
     target = Points(truth[np.isfinite(truth[:, 0])], name="copy", y_down=cloud.y_down)
     return CloudTrial(cloud, target, truth, _width(cloud.points))
-
-
-def known_rows(model: ArrayLike, target: ArrayLike) -> CloudTrial:
-    """Two arrays whose rows correspond for as long as both have one, as in Chui and Rangarajan's tests."""
-    ours, theirs = Points(model), Points(target)
-    truth = np.full(ours.points.shape, np.nan)
-    truth[: len(theirs)] = theirs.points[: len(ours)]
-    return CloudTrial(ours, theirs, truth, _width(ours.points))
 
 
 def shell(count: int = 400, seed: int = 0) -> Points:

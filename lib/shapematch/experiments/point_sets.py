@@ -26,7 +26,7 @@ METHODS: Methods = {
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class PatternTrial:
     """Source row i belongs at target row `truth[i]`, or nowhere if that is -1. `pose` takes it there."""
 
     source: Floats
@@ -52,7 +52,7 @@ class Trial:
 
 def trial(
     T: int = 10, S: int = 50, jitter: float = 2, seed: int | np.random.Generator = 0, dimensions: int = 2
-) -> Trial:
+) -> PatternTrial:
     """S random points in a 256 x 256 field, and T of them in a random pose. Then the S are jittered.
 
     >>> case = trial(T=10, S=20, jitter=0)
@@ -63,7 +63,7 @@ def trial(
     rng = np.random.default_rng(seed)
     field, truth = rng.uniform(0, WIDTH, (S, dimensions)), rng.choice(S, T, replace=False)
     pose = random_pose(rng, dimensions)
-    return Trial(pose.inverse(field[truth]), field + jitter * rng.normal(size=field.shape), truth, pose)
+    return PatternTrial(pose.inverse(field[truth]), field + jitter * rng.normal(size=field.shape), truth, pose)
 
 
 def photograph(
@@ -72,7 +72,7 @@ def photograph(
     jitter: float = 0.001,
     spurious: int = 0,
     seed: int | np.random.Generator = 0,
-) -> Trial:
+) -> PatternTrial:
     """These rows of a field and some spurious points among them, in a random pose and at a random scale.
 
     `jitter` is a share of the pattern's width.
@@ -85,7 +85,7 @@ def photograph(
     seen = np.vstack([field[chosen], rng.uniform(low, high, (spurious, len(low)))])
     seen += jitter * (high - low).max() * rng.normal(size=seen.shape)
     pose = random_pose(rng, len(low), scale=10 ** rng.uniform(-2, 1))
-    return Trial(pose.inverse(seen), field, np.append(chosen, np.full(spurious, -1)), pose)
+    return PatternTrial(pose.inverse(seen), field, np.append(chosen, np.full(spurious, -1)), pose)
 
 
 def growing_field(

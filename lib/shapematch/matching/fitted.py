@@ -5,10 +5,25 @@ the old value in its cache. Sizes and budgets are not fits, and stay with the co
 """
 
 # Topic: outlines
+MIRROR_MARGIN = 0.05  # the share of its cost by which a mirror image must win
+OVERLAY_MARGIN = 0.06  # and by this much more, if the shapes overlay well without one
+OVERLAY_RESIDUAL = 0.14  # the relative residual up to which they overlay well
+STIFFNESS = 2.0  # the price of stretching, in the elastic refinement
+DRIFT = 6  # samples over which the rotation between two contours is taken to be steady
 
 # Topic: parts
+PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
+WHOLE_BLUR = 0.002  # that of the outline
+LENGTH_WEIGHT = 1  # the power of its length by which the odds on a place grow
+BENT_BELOW = 7  # a part is bent if its supple energy is below this many times its rigid one, and else jittered
+
+# Topic: stretches
+# Of the cues to which stretch is the true one.
+STRETCH_WEIGHTS = (21.99, 0.89, 0.94, 0.29, 0.37, 2.91, 0.44, 0.01, 2.36, -19.71)
 
 # Topic: clouds
+CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search
+CONCLUSIVE_EVIDENCE = 2.5  # if it also has this much log evidence a point
 
 # Topic: distance
 PLAIN_WEIGHT = 20  # of the warp between outlines as they are; the five weights are divided by their sum

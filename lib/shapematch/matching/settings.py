@@ -12,7 +12,7 @@ from shapematch.solvers.junction_tree import JunctionTree
 from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.protocol import Solver, run
 from shapematch.solvers.relaxation import Relaxation
-from shapematch.solvers.restrictions import Pairs as Pairs
+from shapematch.solvers.restrictions import Pairs
 
 Method: TypeAlias = Solver | JunctionTree | Relaxation
 

@@ -45,7 +45,7 @@ from shapematch.io.tables.writing import csv_text
 from shapematch.io.tps import tps_text
 from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
-from shapematch.matching.settings import Pairs
+from shapematch.solvers.restrictions import Pairs
 from shapematch.widgets.controls import choice, look, seed_slider, slider, switch
 from shapematch.widgets.view import View
 

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from shapematch._numeric import Bools, Floats, Ints
+from shapematch.matching import fitted
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.warps import Warps
 
@@ -34,8 +35,9 @@ class Fit:
     @property
     def conclusive(self) -> bool:
         """Whether nearly every point lies on a partner, much more closely than the points lie to each other."""
-        close = self.noise < 0.25 * self.problem.spacing and self.chances.sum() > 0.98 * self.problem.capacity
-        return close and self.evidence > 1.5 * self.problem.capacity
+        close = self.noise < fitted.CONCLUSIVE_NOISE * self.problem.spacing
+        whole = self.chances.sum() > 0.98 * self.problem.capacity
+        return close and whole and self.evidence > fitted.CONCLUSIVE_EVIDENCE * self.problem.capacity
 
     @property
     def tie(self) -> float:

@@ -8,13 +8,12 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats, Ints, vector_kernel
 from shapematch.geometry.coordinates import complex_points
+from shapematch.matching import fitted
 from shapematch.matching.position_map import PositionMap
 
 FINE = 8  # candidate positions for each sample spacing; the next two count in these
 REACH = 20  # how far a sample may move, either way
 CHORDS = (3, 6, 16)  # the scales at which turning is compared
-STIFFNESS = 4.0  # the price of stretching
-DRIFT = 6  # samples over which the rotation between the contours is taken to be steady
 
 
 def refine(coarse: PositionMap, mirrored: bool) -> Floats:
@@ -33,7 +32,7 @@ def refine(coarse: PositionMap, mirrored: bool) -> Floats:
 
     our_turns, our_headings = _turns_and_headings(ours, REACH + FINE * np.arange(n + 1))
     turns, headings = _turns_and_headings(theirs.conj() if mirrored else theirs, np.arange(len(grid) - 2 * max(CHORDS)))
-    rotations = _smoothed(headings[centres + REACH] * our_headings.conj(), DRIFT, lap)
+    rotations = _smoothed(headings[centres + REACH] * our_headings.conj(), fitted.DRIFT, lap)
     expected = our_headings * np.exp(1j * np.angle(rotations))
     wanted = np.vstack([our_turns, expected.real, expected.imag]).T.copy()
     offered = np.vstack([turns, headings.real, headings.imag])
@@ -41,7 +40,7 @@ def refine(coarse: PositionMap, mirrored: bool) -> Floats:
     # On a lap the path runs on past both ends, so that the seam is as well placed as the rest.
     run_up = n // 8 if lap else 0
     laps, rows = np.divmod(np.arange(-run_up, n + run_up + 1), n if lap else n + 1)
-    path = _least_strain(wanted[rows], offered, centres[rows], centres[rows] + laps * n * FINE)
+    path = _viterbi(wanted[rows], offered, centres[rows], centres[rows] + laps * n * FINE, fitted.STIFFNESS)
     places = (centres + path[run_up : run_up + n + 1] - REACH).astype(np.float64)
     if lap:
         places[-1] = places[0] + n * FINE
@@ -70,7 +69,7 @@ def _smoothed(values: Complexes, sigma: int, lap: bool) -> Complexes:
 
 
 @vector_kernel
-def _least_strain(wanted: Floats, offered: Floats, firsts: Ints, centres: Ints) -> Ints:
+def _viterbi(wanted: Floats, offered: Floats, firsts: Ints, centres: Ints, stiffness: float) -> Ints:
     """Viterbi's algorithm over each sample's candidates, which start at column `firsts[i]` of `offered`."""
     n, states = len(wanted), 2 * REACH + 1
     totals, strains = np.zeros((n, states)), np.empty((n, 2 * states))
@@ -78,7 +77,7 @@ def _least_strain(wanted: Floats, offered: Floats, firsts: Ints, centres: Ints) 
         if i:
             for move in range(2 * states):
                 step = centres[i] - centres[i - 1] + move - states
-                strains[i, move] = STIFFNESS * (np.sqrt(step / FINE) - 1) ** 2 if step >= 0 else 1e9
+                strains[i, move] = stiffness * (np.sqrt(step / FINE) - 1) ** 2 if step >= 0 else 1e9
             for state in range(states):
                 totals[i, state] = 1e18
             for before in range(states):

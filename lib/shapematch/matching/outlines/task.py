@@ -14,6 +14,7 @@ from shapematch.features.local import Features, as_features, compare, describe
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
+from shapematch.matching import fitted
 from shapematch.matching.outlines.alignment import Alignment, Finish
 from shapematch.matching.outlines.confidence import pair_confidence
 from shapematch.matching.outlines.distance import distances
@@ -28,6 +29,7 @@ from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.protocol import Solver
 
 FEATURES = "height"
+BROADENING = 0.25  # this power of the likeness doubles its tolerance, so that a swung limb still has a say
 
 
 def match_outlines(source: Contour, target: Contour, settings: Settings) -> Match:
@@ -92,14 +94,16 @@ def _shortfall(likeness: Floats, pairs: Ints, power: float = 1) -> float:
 
 def _best_way(a: Contour, b: Contour, found: dict[Way, Ints], likeness: dict[Way, Floats]) -> Way:
     """A mirror image must win clearly, and more so if the shapes already overlay well without one."""
-    costs = {way: _shortfall(likeness[way], pairs, power=0.25) for way, pairs in found.items()}
+    costs = {way: _shortfall(likeness[way], pairs, BROADENING) for way, pairs in found.items()}
     best = min(costs, key=costs.__getitem__)
     plain = min((way for way in costs if not way.mirrored), key=costs.__getitem__, default=best)
     if plain == best:
         return best
     ours, theirs = a.points[found[plain][:, 0]], b.points[found[plain][:, 1]]
-    misfit = relative_residual(procrustes(ours, theirs, mirrored=False)(ours), theirs) ** 2
-    margin = 0.05 * costs[best] + min(3 * costs[best], 0.002 + 0.06 * np.exp(-((misfit / 0.02) ** 2))) + 1e-9
+    residual = relative_residual(procrustes(ours, theirs, mirrored=False)(ours), theirs)
+    overlay = fitted.OVERLAY_MARGIN * np.exp(-((residual / fitted.OVERLAY_RESIDUAL) ** 4))
+    # The cap lets an exact mirror image win, however nearly symmetric the shape.
+    margin = fitted.MIRROR_MARGIN * costs[best] + min(overlay, 3 * costs[best]) + 1e-9
     return best if costs[best] + margin < costs[plain] else plain
 
 

@@ -1,6 +1,7 @@
 """Two contours that share only a stretch, such as broken sherds or neighbouring countries.
 
-Short probes of one contour are found on the other as parts, and each find grows for as long as the two agree.
+Seed and extend, as in BLAST: short probes of one contour are found on the other as parts, and each find grows for as
+long as the two agree. The winner maximises a conditional logit of its length, detail and closeness.
 """
 
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
+from shapematch.matching import fitted
 from shapematch.matching.parts.evidence import chance, featureless, gap_roughness, plainness, shared_bends
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
@@ -24,9 +26,8 @@ PROBE = 16  # edges, each of them a whole number of the track's
 RATIOS = share_ladder(0.25, 3.0, 0.08)  # of the two lengths, once both contours are at one scale
 FINDS, SEEDS = 3, 16  # kept for each probe, and grown for each length of probe
 REACH = 0.06  # of the default feature, as a share of our length
-# Two logistic regressions on `cues`: which candidate is the true one, and whether the contours are related at all.
-AGAINST_RIVALS = np.array([6.28, 1.03, 1.19, -8.85, 5.28, 2.26, 0.55, 0.02])
-AGAINST_CHANCE = np.array([7.2, 1.48, 2.43, -11.11, 7.69, 2.39, 0.95, 0.045])
+# A logistic regression on `cues`: whether the contours are related at all.
+AGAINST_CHANCE = np.array([7.2, 1.48, 2.43, -11.11, 7.69, 2.39, 0.95, 0.045, 0, 0])
 NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
 
 
@@ -119,7 +120,7 @@ def _judged(stretch: Stretch, ours: Track, theirs: Track) -> Placement:
         trust, doubt = 0.0, f"the stretch that fits best is {plain}"
     else:
         trust, doubt = chance(signs @ AGAINST_CHANCE - 0.2), NO_FIT
-    return replace(stretch.placement, log_odds=signs @ AGAINST_RIVALS, trust=trust, doubt=doubt)
+    return replace(stretch.placement, log_odds=float(signs @ fitted.STRETCH_WEIGHTS), trust=trust, doubt=doubt)
 
 
 def cues(stretch: Stretch, ours: Track, theirs: Track) -> Floats:
@@ -145,4 +146,6 @@ def cues(stretch: Stretch, ours: Track, theirs: Track) -> Floats:
     detail = min(plainness(stretch.points)) + 0.3 * gap
     roughness = gap_roughness(stretch.points, stretch.partners) + 1e-4
     sizes = np.log([length, d - c + 1e-3, detail, gap, roughness])
-    return np.array([*sizes, min(ends, 2), unscaled, shared_bends(stretch.points, stretch.partners)])
+    # The longer a gap runs, the more it tells: by its size, and by being smoother than jitter.
+    lasting = np.log(length) * np.log(gap), length * np.log(gap / roughness)
+    return np.array([*sizes, min(ends, 2), unscaled, shared_bends(stretch.points, stretch.partners), *lasting])

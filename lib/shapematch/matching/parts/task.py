@@ -1,4 +1,8 @@
-"""A part in a whole (section 7.4): an open curve that covers an unknown 10% to 90% of an outline."""
+"""A part in a whole (section 7.4): an open curve that covers an unknown 10% to 90% of an outline.
+
+It minimises the gap that is left between the two after a similarity. Sliding-window Procrustes proposes places, and
+Gauss-Newton registration refines each: rigidly if the gaps are jitter, and elastically if they are smooth.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +11,7 @@ import numpy as np
 from shapematch._numeric import Complexes, Floats
 from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
+from shapematch.matching import fitted
 from shapematch.matching.parts.evidence import chance, featureless, shared_bends, smoothed_gap
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
@@ -20,9 +25,7 @@ CANDIDATES = 12
 SLIDING_SHARES = share_ladder(*SHARES, 0.05)
 GUESSED_SHARES = share_ladder(0.115, 0.78, 0.32)  # each gets its own L, and slopes that reach the next
 REACH = 0.16  # of the default feature, as a share of the part
-USUAL_SHARE, SHARE_SPREAD = 0.33, 0.45  # a weak log-normal prior, which decides only between near ties
 SPECK = 0.08  # a fit that has shrunk to this share of the whole counts for nothing
-JITTERY = 7.0  # a supple fit pays for rough gaps: this many times the rigid gap means jitter, less means bending
 TOO_SMALL = "the part fits only on less than a tenth of the outline, where almost anything fits somewhere"
 NO_FIT = "no stretch of the outline fits the part better than stretches of unrelated shapes often do"
 
@@ -44,14 +47,14 @@ class _Fit:
         # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
         likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
         share = max(abs(along[-1] - along[0]), 1e-9)
-        surprise = np.log(share / USUAL_SHARE) / SHARE_SPREAD if share > SPECK else 100 - share
         # There are more short stretches than long ones, so a short one fits by accident more often.
-        return cls(points, along, partners, gap, float(likelihood + np.log(share) - surprise**2 / 2))
+        prior = fitted.LENGTH_WEIGHT * np.log(share) if share > SPECK else 100 * share - 5000
+        return cls(points, along, partners, gap, float(likelihood + prior))
 
 
 def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
     """Find an open contour on a closed one."""
-    ours, theirs = Track.of(part, 63, blur=0.01), Track.of(whole, 513, blur=0.002)
+    ours, theirs = Track.of(part, 63, fitted.PART_BLUR), Track.of(whole, 513, fitted.WHOLE_BLUR)
     if needs_solver(settings):
         starts = solve_hypotheses(ours, theirs, GUESSED_SHARES, REACH, settings)
     else:
@@ -59,7 +62,7 @@ def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
 
     rigid = [_Fit.of(ours, theirs, start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)
-    bent = theirs.settle(closest.points, closest.along.copy(), bent=True)[0] < JITTERY * closest.gap
+    bent = theirs.settle(closest.points, closest.along.copy(), bent=True)[0] < fitted.BENT_BELOW * closest.gap
     fits = [_Fit.of(ours, theirs, start, bent=True) for start in starts] if bent else rigid
 
     plain, placements = featureless(ours.points, closest.gap, 1.0), []
