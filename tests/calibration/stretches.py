@@ -13,7 +13,8 @@ from tests.benchmarks.part_cases import PartTrial, fragment_trial, neighbouring_
 import shapematch as sm
 from shapematch.experiments.parts import CRACK, broken
 from shapematch.geometry.transforms import Similarity, procrustes
-from shapematch.matching.parts.stretches import cues, grown_stretches
+from shapematch.matching.parts.growing import grown_stretches
+from shapematch.matching.parts.stretches import cues
 from shapematch.matching.settings import Settings
 
 NAMES = ("STRETCH_WEIGHTS",)

@@ -11,7 +11,7 @@ from shapematch.experiments.parts import broken
 from shapematch.experiments.posing import random_pose
 from shapematch.geometry.coordinates import complex_points
 from shapematch.geometry.transforms import procrustes
-from shapematch.matching.parts.settling import settle
+from shapematch.matching.parts.registration import Path, register
 from shapematch.matching.parts.sliding import slide
 
 METHODS = [None, sm.ParticleFilter(), sm.DynamicProgramming()]
@@ -46,7 +46,7 @@ def test_sliding_agrees_with_procrustes_on_every_window(closed):
     assert 20 * best.firsts.item() == pytest.approx(np.argmin(gaps) // 2 + np.argmin(gaps) % 2 * 5)
 
 
-def test_settling_reaches_the_minimum_that_scipy_finds():
+def test_registration_reaches_the_minimum_that_scipy_finds():
     def place(along):
         return np.exp(2j * np.pi * along) * (1 + 0.2 * np.cos(6 * np.pi * along))
 
@@ -57,7 +57,7 @@ def test_settling_reaches_the_minimum_that_scipy_finds():
     knots, along = np.linspace(0, 1, 4001), np.linspace(0.1, 0.6, 20)
     part = place(along + 0.01) + 0.02 * np.random.default_rng(0).normal(size=20)
     least = minimize(energy, np.r_[1, 0, 0, 0, along], tol=1e-10).fun
-    assert settle(part, place(knots), knots, True, along, 0.1, 30)[0] == pytest.approx(np.sqrt(least), rel=0.01)
+    assert register(part, Path(place(knots), knots, True), along, 0.1, 30)[0] == pytest.approx(np.sqrt(least), rel=0.01)
 
 
 @pytest.mark.parametrize("method", METHODS)

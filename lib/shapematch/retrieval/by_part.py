@@ -12,7 +12,7 @@ import numpy as np
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 from shapematch.matching import fitted
-from shapematch.matching.parts.settling import settle
+from shapematch.matching.parts.registration import Path, register
 from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import Track
 from shapematch.retrieval.scanning import Scanner
@@ -71,7 +71,9 @@ def _rigid_gaps(part: Complexes, outlines: Complexes, reflection: bool) -> Float
     sparse = np.interp(np.linspace(0, 1, COARSE.samples), along, part)
     windows = slide(sparse[None], outlines, RIGID_SHARES, reflection=reflection)
     gaps = [
-        settle(part.conj() if mirrored else part, outline, knots, True, first + (last - first) * along, 0.01, 6)[0]
+        register(
+            part.conj() if mirrored else part, Path(outline, knots, True), first + (last - first) * along, 0.01, 6
+        )[0]
         if misfit < np.inf
         else 1.0
         for outline, misfit, first, last, mirrored in zip(outlines, *map(np.ravel, windows), strict=True)

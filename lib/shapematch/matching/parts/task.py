@@ -32,7 +32,7 @@ NO_FIT = "no stretch of the outline fits the part better than stretches of unrel
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    """The part's track, mirrored or not, settled at the positions `along` on the whole's."""
+    """The part's track, mirrored or not, registered at the positions `along` on the whole's."""
 
     points: Complexes
     along: Floats
@@ -43,7 +43,7 @@ class _Fit:
     @classmethod
     def of(cls, part: Track, whole: Track, start: Placement, bent: bool) -> "_Fit":
         points, along = part.points.conj() if start.mirrored else part.points, start.along_target.copy()
-        gap, partners = whole.settle(points, along, bent)
+        gap, partners = whole.register(points, along, bent)
         # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
         likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
         share = max(abs(along[-1] - along[0]), 1e-9)
@@ -62,7 +62,7 @@ def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
 
     rigid = [_Fit.of(ours, theirs, start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)
-    bent = theirs.settle(closest.points, closest.along.copy(), bent=True)[0] < fitted.BENT_BELOW * closest.gap
+    bent = theirs.register(closest.points, closest.along.copy(), bent=True)[0] < fitted.BENT_BELOW * closest.gap
     fits = [_Fit.of(ours, theirs, start, bent=True) for start in starts] if bent else rigid
 
     plain, placements = featureless(ours.points, closest.gap, 1.0), []
@@ -80,7 +80,7 @@ def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[Plac
     windows = slide(
         ours.points[None, ::2], theirs.points[None], SLIDING_SHARES, reflection=settings.reflection, keep=CANDIDATES
     )
-    # Settling cannot save a window far worse than the best, which matters only if that is forbidden.
+    # Registration cannot save a window far worse than the best, which matters only if that is forbidden.
     worst = np.inf if settings.forbid else 16 * windows.misfits.min() + 0.02
     return [
         Placement(ours.knots, first + (last - first) * ours.knots, bool(mirrored))

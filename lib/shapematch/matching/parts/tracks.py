@@ -7,11 +7,11 @@ import numpy as np
 from shapematch._numeric import Complexes, Floats, kernel
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
-from shapematch.matching.parts.settling import settle
+from shapematch.matching.parts.registration import Path, register
 
 DENSE = 1024  # points at which a contour is read, before smoothing
 FINE = 100  # pairs of positions in a finished placement
-RIGID, SUPPLE, SWUNG = 0.01, 0.3, 1.0  # the give with which a part settles
+RIGID, SUPPLE, SWUNG = 0.01, 0.3, 1.0  # the elasticity with which a part is registered
 JOINT = 0.08  # the share of a part, either way, over which a limb swings as one
 
 
@@ -65,15 +65,19 @@ class Track:
         way = self.positions[-1] - self.positions[0]
         return np.asarray((self.on_contour(along) - self.positions[0]) * way * (count - (not self.contour.closed)))
 
-    def settle(self, part: Complexes, along: Floats, bent: bool) -> tuple[float, Complexes]:
-        """Settle complex points on the track, from and into `along`. Return the gap and their partners."""
-        return _settle(part, self.points, self.knots, self.contour.closed, along, bent, 8)
+    @property
+    def path(self) -> Path:
+        return Path(self.points, self.knots, self.contour.closed)
+
+    def register(self, part: Complexes, along: Floats, bent: bool) -> tuple[float, Complexes]:
+        """Register complex points on the track, from and into `along`. Return the gap and their partners."""
+        return _register(part, self.path, along, bent, 8)
 
 
 def polish(
     ours: Track, theirs: Track, along_ours: Floats, along_theirs: Floats, mirrored: bool, bent: bool
 ) -> tuple[Floats, Floats]:
-    """Settle once more, on the contours as they were given: from positions on the tracks to positions on those."""
+    """Register once more, on the contours as they were given: from positions on the tracks to positions on those."""
     rows = np.linspace(0, len(along_ours) - 1, FINE)
     positions, along = (
         track.on_contour(np.interp(rows, np.arange(len(coarse)), coarse))
@@ -81,19 +85,17 @@ def polish(
     )
     part, whole = complex_points(ours.contour.at(positions)), theirs.contour
     part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
-    _settle(part.conj() if mirrored else part, path, whole.knots, whole.closed, along, bent, 15)
+    _register(part.conj() if mirrored else part, Path(path, whole.knots, whole.closed), along, bent, 15)
     return positions, along
 
 
-def _settle(
-    part: Complexes, path: Complexes, knots: Floats, closed: bool, along: Floats, bent: bool, steps: int
-) -> tuple[float, Complexes]:
-    """A bent part settles twice: as it is, and then with its limbs swung to where they were found."""
-    gap, partners = settle(part, path, knots, closed, along, SUPPLE if bent else RIGID, steps)
+def _register(part: Complexes, path: Path, along: Floats, bent: bool, steps: int) -> tuple[float, Complexes]:
+    """A bent part is registered twice: as it is, and then with its limbs swung to where they were found."""
+    gap, partners = register(part, path, along, SUPPLE if bent else RIGID, steps)
     if not bent:
         return gap, partners
     swung = _swing(part, partners)
-    rest, partners = settle(swung, path, knots, closed, along, SWUNG, steps)
+    rest, partners = register(swung, path, along, SWUNG, steps)
     return float(np.hypot(rest * SUPPLE / SWUNG, gap / 4)), partners - swung + part
 
 

@@ -1,10 +1,12 @@
-"""Let a roughly placed part settle on a contour: its pose, and the position of each of its points, at once.
+"""Register a roughly placed part on a contour by Gauss-Newton: its pose, and the position of each point, at once.
 
-With e the gap from each point of the part to its partner, the energy is mean |e|^2 + give^2 mean |de/ds|^2,
-where s runs from 0 to 1 along the part. With `give` near 0 the part is rigid. With more, a limb that has swung
-costs little as long as it keeps its form. Gaps are measured in the part's frame, so that shrinking onto a speck
-gains nothing.
+With e the gap from each point of the part to its partner, it minimises mean |e|^2 + elasticity^2 mean |de/ds|^2,
+a Sobolev norm in which s runs from 0 to 1 along the part. With an elasticity near 0 the part is rigid. With more, a
+limb that has swung costs little as long as it keeps its form. Gaps are measured in the part's frame, so that shrinking
+onto a speck gains nothing.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,20 +18,22 @@ GROWTH_TURNS, SHORTEST = 3, 8
 TOLERANCE, LEAST_TOLERANCE = 3.0, 0.001  # a match grows within so many of its own gaps, plus this
 
 
+class Path(NamedTuple):
+    """A contour's complex vertices, the first again at the end if it is closed, and their positions from 0 to 1."""
+
+    points: Complexes
+    knots: Floats
+    closed: bool
+
+
 @kernel
-def settle(
-    part: Complexes, path: Complexes, knots: Floats, closed: bool, along: Floats, give: float, steps: int
-) -> tuple[float, Complexes]:
+def register(part: Complexes, path: Path, along: Floats, elasticity: float, steps: int) -> tuple[float, Complexes]:
     """Improve `along` in place by Gauss-Newton steps. Return the energy's root and the partners in the part's frame.
 
-    Args:
-        part: evenly spaced complex points.
-        path: the contour's complex vertices, the first again at the end if `closed`.
-        knots: the position of each of those, from 0 to 1.
-        along: the position of each point's partner, rising or falling, and not wrapped.
+    `part` holds evenly spaced points. `along` is the position of each one's partner: rising or falling, not wrapped.
     """
     k = len(part)
-    stiffness = (give * (k - 1)) ** 2
+    stiffness = (elasticity * (k - 1)) ** 2
     # The columns: how the gaps change with the four numbers of the pose, then the gaps themselves.
     columns, weighted = np.empty((5, k), np.complex128), np.empty((5, k), np.complex128)
     tangents, partners = np.empty(k, np.complex128), np.empty(k, np.complex128)
@@ -37,17 +41,17 @@ def settle(
     for step in range(steps + 1):
         reach = 0.5 * (trial[-1] - trial[0]) / (k - 1)
         for i in range(k):
-            columns[0, i] = _at(path, knots, closed, trial[i])
+            columns[0, i] = _at(path, trial[i])
         turn = _fit_pose(part, columns, weighted, stiffness)
         energy = _inner(columns[4], weighted[4]) / k
         if energy < least:
-            settled, least = energy > least * (1 - 1e-3), energy
+            converged, least = energy > least * (1 - 1e-3), energy
             for i in range(k):
                 best[i], partners[i] = trial[i], part[i] + columns[4, i]
-            if settled or step == steps:
+            if converged or step == steps:
                 break
             for i in range(k):
-                chord = _at(path, knots, closed, best[i] + reach) - _at(path, knots, closed, best[i] - reach)
+                chord = _at(path, best[i] + reach) - _at(path, best[i] - reach)
                 tangents[i] = turn * chord * (0.5 / reach)
             _newton_step(columns, weighted, tangents, stiffness, move)
             longest = 1e-300
@@ -56,22 +60,22 @@ def settle(
             fraction = min(1.0, LONGEST_STEP * abs(best[-1] - best[0]) / longest)
         else:
             fraction /= 3
-        _advance(best, move, fraction, closed, trial)
+        _advance(best, move, fraction, path.closed, trial)
     return np.sqrt(max(least, 0.0)), partners
 
 
 @kernel
 def grow(
-    curve: Complexes, seed: Floats, first: int, most: int, path: Complexes, knots: Floats, closed: bool, give: float
+    curve: Complexes, seed: Floats, first: int, most: int, path: Path, elasticity: float
 ) -> tuple[int, Floats, float, Complexes]:
     """Lengthen a match of `curve[first:]` to the positions `seed`, both ways, for as long as the two agree.
 
-    Return its new first point and positions, at most `most` of them, followed by what `settle` returns.
+    Return its new first point and positions, at most `most` of them, followed by what `register` returns.
     """
     along, moved, beside = seed, np.empty(len(curve), np.complex128), np.empty(len(curve))
     for turn in range(GROWTH_TURNS + 1):
         count = len(along)
-        gap, partners = settle(curve[first : first + count], path, knots, closed, along, give, 4)
+        gap, partners = register(curve[first : first + count], path, along, elasticity, 4)
         middle, step = count // 2, (along[-1] - along[0]) / (count - 1)
         # The partners are the contour's points in the curve's frame, so any two of them give the pose.
         far = 0
@@ -79,14 +83,14 @@ def grow(
             far = i if abs(partners[i] - partners[middle]) > abs(partners[far] - partners[middle]) else far
         if turn == GROWTH_TURNS or step == 0 or partners[far] == partners[middle]:
             break
-        origin = _at(path, knots, closed, along[middle])
-        pose = (_at(path, knots, closed, along[far]) - origin) / (partners[far] - partners[middle])
+        origin = _at(path, along[middle])
+        pose = (_at(path, along[far]) - origin) / (partners[far] - partners[middle])
         for i in range(len(curve)):
             moved[i] = origin + pose * (curve[i] - partners[middle])
         start, room = first + middle, int(min(most - 1, 1 / abs(step)))
         beside[start], tolerance = along[middle], (TOLERANCE * gap + LEAST_TOLERANCE) * abs(pose)
-        after = _follow(moved, beside, start, 1, room, path, knots, closed, step, tolerance)
-        before = _follow(moved, beside, start, -1, room - after, path, knots, closed, -step, tolerance)
+        after = _follow(moved, beside, start, 1, room, path, step, tolerance)
+        before = _follow(moved, beside, start, -1, room - after, path, -step, tolerance)
         if before + after < SHORTEST or (before == middle and before + after + 1 == count):
             break
         first, along = start - before, beside[start - before : start + after + 1].copy()
@@ -95,16 +99,7 @@ def grow(
 
 @kernel
 def _follow(
-    curve: Complexes,
-    beside: Floats,
-    start: int,
-    way: int,
-    room: int,
-    path: Complexes,
-    knots: Floats,
-    closed: bool,
-    step: float,
-    tolerance: float,
+    curve: Complexes, beside: Floats, start: int, way: int, room: int, path: Path, step: float, tolerance: float
 ) -> int:
     """Walk along the curve from `start`, writing the position beside each point. Return how many points agree.
 
@@ -115,14 +110,12 @@ def _follow(
         i = start + way * walked
         expected = position = position + step
         for _ in range(2):
-            chord = _at(path, knots, closed, position + step / 2) - _at(path, knots, closed, position - step / 2)
-            ahead = ((curve[i] - _at(path, knots, closed, position)) * chord.conjugate()).real / (
-                abs(chord) ** 2 + 1e-300
-            )
+            chord = _at(path, position + step / 2) - _at(path, position - step / 2)
+            ahead = ((curve[i] - _at(path, position)) * chord.conjugate()).real / (abs(chord) ** 2 + 1e-300)
             position = expected + step * min(max((position - expected) / step + ahead, -0.7), 0.7)
         beside[i] = position
-        credit += max(1 - (abs(curve[i] - _at(path, knots, closed, position)) / tolerance) ** 2, -3.0)
-        if credit < best - 6 or not (closed or 0 <= position <= 1):
+        credit += max(1 - (abs(curve[i] - _at(path, position)) / tolerance) ** 2, -3.0)
+        if credit < best - 6 or not (path.closed or 0 <= position <= 1):
             break
         if credit > best:
             best, count = credit, walked
@@ -130,7 +123,8 @@ def _follow(
 
 
 @kernel
-def _at(path: Complexes, knots: Floats, closed: bool, position: float) -> complex:
+def _at(path: Path, position: float) -> complex:
+    points, knots, closed = path
     position = position - np.floor(position) if closed else min(max(position, 0.0), 1.0)
     low, high = 0, len(knots) - 1
     guess = min(int(position * high), high - 1)  # right at once if the knots are evenly spaced
@@ -139,7 +133,7 @@ def _at(path: Complexes, knots: Floats, closed: bool, position: float) -> comple
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if knots[middle] <= position else (low, middle)
-    return complex(path[low] + (position - knots[low]) / (knots[high] - knots[low]) * (path[high] - path[low]))
+    return complex(points[low] + (position - knots[low]) / (knots[high] - knots[low]) * (points[high] - points[low]))
 
 
 @kernel
