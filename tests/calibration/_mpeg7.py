@@ -1,10 +1,10 @@
 """The half of MPEG-7 on which retrieval is fitted, and the score by which it is."""
 
 import numpy as np
+from tests.benchmarks.part_cases import part_trial
 
 import shapematch as sm
 from shapematch.experiments.labelled import classes, labelled_shapes
-from shapematch.experiments.parts import part_trial
 
 
 def tuning_half():

@@ -19,6 +19,7 @@ from shapematch.matching.settings import Settings
 
 NAMES = ("STRETCH_WEIGHTS",)
 RIDGE = 0.01
+HOPELESS = 0.2  # added to each chance, so that trials which no weights could solve do not steer the fit
 UNMOVED = Similarity(np.eye(2), np.zeros(2))
 
 
@@ -41,8 +42,9 @@ def fit():
         surprise, slope = RIDGE * weights @ weights, 2 * RIDGE * weights
         for signs, true in trials:
             odds = signs @ weights
-            surprise += np.logaddexp.reduce(odds) - np.logaddexp.reduce(odds[true])
-            slope += softmax(odds) @ signs - softmax(odds[true]) @ signs[true]
+            chance = softmax(odds)[true].sum()
+            surprise -= np.log(chance + HOPELESS)
+            slope += (softmax(odds) @ signs - softmax(odds[true]) @ signs[true]) * chance / (chance + HOPELESS)
         return surprise, slope
 
     return {"STRETCH_WEIGHTS": minimize(loss, np.zeros(trials[0][0].shape[1]), jac=True).x.round(2)}

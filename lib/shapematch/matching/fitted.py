@@ -19,7 +19,7 @@ BENT_BELOW = 7  # a part is bent if its supple energy is below this many times i
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (21.99, 0.89, 0.94, 0.29, 0.37, 2.91, 0.44, 0.01, 2.36, -19.71)
+STRETCH_WEIGHTS = (40.29, 0.9, 1.49, -2.54, 4.26, 5.76, 0.73, 0.0, 4.33, -32.97)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

@@ -62,5 +62,5 @@ def cues(stretch: Stretch, ours: Track, theirs: Track) -> Floats:
     roughness = gap_roughness(stretch.points, stretch.partners) + 1e-4
     sizes = np.log([length, d - c + 1e-3, detail, gap, roughness])
     # The longer a gap runs, the more it tells: by its size, and by being smoother than jitter.
-    lasting = np.log(length) * np.log(gap), length * np.log(gap / roughness)
+    lasting = np.log(length) * np.log(gap), length * np.log((gap + 5e-4) / (roughness + 5e-4))
     return np.array([*sizes, min(ends, 2), unscaled, shared_bends(stretch.points, stretch.partners), *lasting])
