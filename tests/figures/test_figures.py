@@ -8,10 +8,11 @@ import shapematch as sm
 from shapematch.figures.match import match_figure
 from shapematch.figures.traces import MOST_MARKS, heat_map
 from shapematch.geometry.transforms import procrustes
+from shapematch.matching.result import Verdict
 from shapematch.matching.settings import Settings
 
 
-def row_for_row(source, target, **more):
+def row_for_row(source, target, found=None, reason="", **more):
     """The match that pairs the source's rows with the target's first rows."""
     count = len(source)
     facts = {"distance": 0.0, "mirrored": False, "method": "hand", "settings": Settings("similarity")}
@@ -20,7 +21,7 @@ def row_for_row(source, target, **more):
         source=source,
         target=target,
         pairs=pairs,
-        confidence=np.ones(count),
+        judge=lambda: Verdict(found, reason, np.ones(count)),
         transform=transform,
         **facts | more,
     )
@@ -42,7 +43,9 @@ def fish():
 def test_the_overlay_lies_on_the_target_and_dots_are_the_pairs(fish):
     target = sm.perturb.scale(sm.perturb.rotate(fish, 50), 7)
     pairs = np.array([(0, 3), (10, 30)])
-    figure = match_figure(replace(row_for_row(fish, target, L=np.eye(40)), pairs=pairs, confidence=np.ones(2)))
+    figure = match_figure(
+        replace(row_for_row(fish, target, L=np.eye(40)), pairs=pairs, judge=lambda: Verdict(None, "", np.ones(2)))
+    )
     below, above = (trace for trace in figure.data if trace.xaxis == "x2")
     assert np.allclose(np.c_[below.x, below.y], target.path) and np.allclose(np.c_[above.x, above.y], target.path)
     on_matrix = [trace for trace in figure.data if trace.xaxis == "x3"][1]
@@ -95,7 +98,7 @@ def test_a_huge_field_is_thinned_but_keeps_every_pair(dimensions):
 
 def test_a_match_without_pairs_and_a_single_point_can_be_drawn():
     point = sm.Points([(1, 1)])
-    empty = replace(row_for_row(point, point), pairs=np.empty((0, 2), int), confidence=np.empty(0))
+    empty = replace(row_for_row(point, point), pairs=np.empty((0, 2), int))
     assert "0 pairs" in words(match_figure(empty, right=np.empty(0, bool)))
 
 

@@ -31,7 +31,7 @@ def shape(kind: str, variant: int = 0) -> Contour:
     variant = check_count("variant", variant, 0, sys.maxsize)
     name = f"{kind}-{variant}"
     # Python promises the same stream from a seed in every version, which NumPy's generators do not.
-    return Contour(_drawing(kind).outline(Random(name) if variant else None), name=name)
+    return Contour(_drawing(kind).outline(Random(name) if variant else None), name=name, y_down=False)
 
 
 def shapes(per_class: int = 8) -> dict[str, Contour]:

@@ -25,6 +25,7 @@ from shapematch.figures.style import (
 )
 from shapematch.figures.traces import MOST_MARKS, coloured_links, dots, line, links, outline, thinned
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.frames import TangentPlane
 from shapematch.geometry.points import Points
 
 if TYPE_CHECKING:
@@ -118,6 +119,8 @@ def overlay_panel(match: Match, title: str = "Overlay", width: float = 1.1) -> P
     """The source, moved by the match's transform, on the target. A huge field is cut to the surroundings."""
     source, target = match.source, match.target
     moved = match.transform(source.path if isinstance(source, Contour) else source.points)
+    if isinstance(target, Points) and target.spherical:
+        moved, target = TangentPlane.around(target.points, conformal=True)(moved), _flat(target)
     caption = f"after the {match.settings.model} fit"
     if isinstance(target, Points) and len(target) > MOST_MARKS:
         centre = moved.mean(axis=0)
@@ -131,7 +134,7 @@ def overlay_panel(match: Match, title: str = "Overlay", width: float = 1.1) -> P
     else:
         on_top = dots(moved, SOURCE, 1.8 * _dot_size(len(moved)), symbol="circle-open")
     traces = [*shape_traces(target, TARGET, _stretches(match)[1]), on_top]
-    return shape_panel(title, traces, caption, y_down=match.target.y_down, width=width)
+    return shape_panel(title, traces, caption, y_down=_y_down(match.target, source), width=width)
 
 
 def shape_traces(shape: Contour | Points, colour: str, stretch: Stretch = None) -> list[Trace]:
@@ -145,19 +148,30 @@ def shape_traces(shape: Contour | Points, colour: str, stretch: Stretch = None) 
     return [outline(shape, colour, 1), outline(shape.part(*stretch), colour, 4)]
 
 
-def upright(shape: Shape, x: float = 0.0) -> Shape:
-    """The shape the right way up, in a box of side 1 centred on (x, 0)."""
+def upright(shape: Shape, x: float = 0.0, beside: Contour | Points | None = None) -> Shape:
+    """The shape the right way up, in a box of side 1 centred on (x, 0). It may share the frame of one `beside` it."""
+    y_down, shape = _y_down(shape, beside or shape), _flat(shape)
     low, high = shape.points.min(axis=0), shape.points.max(axis=0)
     points = (shape.points - (low + high) / 2) / ((high - low).max() or 1)
-    points[:, 1] *= -1 if shape.y_down else 1
+    points[:, 1] *= -1 if y_down else 1
     points[:, 0] += x
     return shape.with_points(points)  # type: ignore[return-value]
 
 
 def side_by_side(source: Contour | Points, target: Contour | Points) -> tuple[Contour | Points, Contour | Points]:
     """Where `pairs_panel` puts the two shapes."""
-    left, right = upright(source), upright(target)
-    return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min())
+    left, right = upright(source, beside=target), upright(target, beside=source)
+    return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min(), source)
+
+
+def _y_down(shape: Contour | Points, other: Contour | Points) -> bool | None:
+    return other.y_down if shape.y_down is None else shape.y_down
+
+
+def _flat(shape: Shape) -> Shape:
+    if isinstance(shape, Points) and shape.spherical:
+        return Points(TangentPlane.around(shape.points, conformal=True)(shape.points))  # type: ignore[return-value]
+    return shape
 
 
 def _stretches(match: Match) -> tuple[Stretch, Stretch]:

@@ -11,7 +11,7 @@ from shapematch.figures.traces import dots, heat_map, thinned
 
 
 def shape_panel(
-    title: str, traces: Sequence[Trace], caption: str = "", *, y_down: bool = False, width: float = 1.0
+    title: str, traces: Sequence[Trace], caption: str = "", *, y_down: bool | None = None, width: float = 1.0
 ) -> Panel:
     """Shapes on equal, hidden axes. Traces in three dimensions make it a scene that can be turned."""
     yaxis = {"visible": False, "scaleanchor": "x", "autorange": "reversed" if y_down else True}

@@ -14,7 +14,7 @@ class Contour:
     """Ordered vertices in the plane: a closed outline, or an open curve.
 
     A *position* is a fraction of the length, counted from the first vertex. Repeated vertices are dropped.
-    `y_down` marks image coordinates, so that plots show them upright.
+    `y_down` is True for image coordinates, False if y points up, and None if that is not known.
 
     >>> square = Contour([(0, 0), (2, 0), (2, 2), (0, 2)])
     >>> square.length, square.at([0.125]).tolist()
@@ -23,7 +23,9 @@ class Contour:
     Contour(5 points, open)
     """
 
-    def __init__(self, xy: ArrayLike, closed: bool = True, *, name: str | None = None, y_down: bool = False) -> None:
+    def __init__(
+        self, xy: ArrayLike, closed: bool = True, *, name: str | None = None, y_down: bool | None = None
+    ) -> None:
         given = as_coordinates(xy)
         if given.shape[1] != 2:
             raise ValueError(
@@ -39,7 +41,7 @@ class Contour:
         self.points: Floats = points
         self.closed = bool(closed)
         self.name = name
-        self.y_down = y_down
+        self.y_down = None if y_down is None else bool(y_down)
         self.length = float(arc[-1])
         #: The position of each point of `path`, and of each vertex.
         self.knots: Floats = arc / self.length

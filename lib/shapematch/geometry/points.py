@@ -15,7 +15,7 @@ MAX_DIMENSIONS = 10
 class Points:
     """Unordered points in two or more dimensions. Rows keep their order, and `ids` label them in exports.
 
-    `y_down` marks image coordinates, so that plots show them upright.
+    `y_down` is as for `Contour`. `spherical` marks degrees of longitude and latitude, or of RA and declination.
 
     >>> Points([(0, 0), (4, 0), (0, 3)], name="triangle")
     Points('triangle', 3 points in 2D)
@@ -27,7 +27,8 @@ class Points:
         *,
         ids: Iterable[object] | None = None,
         name: str | None = None,
-        y_down: bool = False,
+        y_down: bool | None = None,
+        spherical: bool = False,
     ) -> None:
         points = as_coordinates(xy)
         count, dimensions = points.shape
@@ -38,17 +39,20 @@ class Points:
             )
         if count == 0:
             raise ValueError("There are no points: pass at least one row of coordinates.")
+        if spherical and (dimensions != 2 or np.abs(points[:, 1]).max() > 90):
+            raise ValueError("Spherical points are a longitude, and a latitude from -90 to 90, in degrees.")
         self.ids = None if ids is None else tuple(ids)
         if self.ids is not None and len(self.ids) != count:
             raise ValueError(f"There are {len(self.ids)} ids for {count} points: give one id a point.")
         points.flags.writeable = False
         self.points: Floats = points
         self.name = name
-        self.y_down = y_down
+        self.y_down = None if y_down is None else bool(y_down)
+        self.spherical = bool(spherical)
 
     def with_points(self, xy: ArrayLike) -> "Points":
         """The same set, with its rows at new coordinates."""
-        return Points(xy, ids=self.ids, name=self.name, y_down=self.y_down)
+        return Points(xy, ids=self.ids, name=self.name, y_down=self.y_down, spherical=self.spherical)
 
     def __len__(self) -> int:
         return len(self.points)

@@ -28,6 +28,13 @@ class Affine:
     def __call__(self, xy: ArrayLike) -> Floats:
         return np.asarray(xy, dtype=np.float64) @ self.matrix.T + self.translation
 
+    def __matmul__(self, first: "Affine") -> "Affine":
+        """`first`, and then this."""
+        if not isinstance(first, Affine):
+            return NotImplemented
+        kind = type(self) if type(self) is type(first) else Affine
+        return kind(self.matrix @ first.matrix, self(first.translation))
+
     @property
     def inverse(self) -> "Affine":
         matrix = np.linalg.inv(self.matrix)

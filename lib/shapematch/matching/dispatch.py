@@ -1,4 +1,4 @@
-"""The entry point: validate once, put the two shapes in order, and hand them to the engine that suits them.
+"""The entry point: validate once, put the two shapes in one frame and in order, and hand them to an engine.
 
 Engines always get the leading shape as their source: the curve before the outline, and the smaller point set before
 the larger. So `match(a, b)` and `match(b, a)` are one computation, down to its random draws.
@@ -16,6 +16,7 @@ from shapematch.constraints.base import Rule
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import MODELS, Model
+from shapematch.matching.framing import match_as_seen
 from shapematch.matching.result import Match
 from shapematch.matching.settings import SAMPLES, Method, Settings
 from shapematch.solvers.dynamic_programming import DynamicProgramming
@@ -56,7 +57,7 @@ def match(
             None picks what measures best for the task.
         model: "rigid" (the default for Points), "similarity" (the default for Contours), "affine" or
             "deformable". For Contours it chooses only the transform that is fitted to the pairs.
-        reflection: whether the target may be a mirror image.
+        reflection: whether the target may be a mirror image, as seen: `y_down` is taken into account.
         partial: each side may hold things that the other lacks.
         seed: the same seed gives the same result.
         constraint: replaces the task's own constraint, and selects the particle filter.
@@ -95,6 +96,10 @@ def match(
         noise=noise,
         samples=samples,
     )
+    return match_as_seen(source, target, settings, _match_in_order)
+
+
+def _match_in_order(source: Contour | Points, target: Contour | Points, settings: Settings) -> Match:
     engine = _engine(source, target, settings)
     if _precedence(target, settings) < _precedence(source, settings):
         return engine(target, source, settings.swapped()).swapped()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +14,7 @@ from numpy.typing import ArrayLike
 from shapematch._numeric import Floats, Ints
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import as_coordinates
+from shapematch.geometry.frames import Map
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import Affine, Transform, fit
 from shapematch.matching.settings import Settings
@@ -21,13 +24,12 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-class Carry(Protocol):
-    """Takes points on the source to points on the target."""
+class Verdict(NamedTuple):
+    """Whether a match is better than chance, why, and the chance that each of its pairs is right."""
 
-    def __call__(self, xy: Floats) -> Floats: ...
-
-    @property
-    def inverse(self) -> Carry: ...
+    found: bool | None
+    reason: str
+    confidence: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -46,8 +48,8 @@ class Match:
     target: Contour | Points
     #: (k, 2) rows of `source.points` and `target.points`: the best guess even when `found` is False.
     pairs: Ints
-    #: (k,) the estimated chance that each pair is right.
-    confidence: Floats
+    #: Works out `found`, `reason` and `confidence`, when one of them is first read.
+    judge: Callable[[], Verdict]
     #: Takes source coordinates to target coordinates.
     transform: Transform
     #: Dissimilarity, free of units and of the number of pairs; 0 for a copy.
@@ -56,9 +58,6 @@ class Match:
     #: What ran, in words.
     method: str
     settings: Settings
-    #: Better than chance? None for two whole outlines, which always correspond somehow.
-    found: bool | None = None
-    reason: str = ""
     #: False when a search stopped at its budget, before proving that nothing better exists.
     proved: bool | None = None
     #: The runners-up, best first, when the source fits in several places.
@@ -72,16 +71,34 @@ class Match:
     source_stretch: tuple[float, float] | None = None
     target_stretch: tuple[float, float] | None = None
     #: What `transfer` uses when that is finer than `transform`.
-    carry: Carry | None = None
+    carry: Map | None = None
     #: The points of the source and of the target to which `transform` was fitted.
     anchors: tuple[Floats, Floats] | None = None
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.judge()
+
+    @property
+    def found(self) -> bool | None:
+        """Whether unrelated shapes of this kind would fit less well. None for two whole contours."""
+        return self.verdict.found
+
+    @property
+    def reason(self) -> str:
+        return self.verdict.reason
+
+    @property
+    def confidence(self) -> Floats:
+        """(k,) the chance that each pair is right."""
+        return self.verdict.confidence
 
     def swapped(self) -> Match:
         """The same match, from the target to the source."""
         order, anchors = np.lexsort(self.pairs.T), self.anchors and self.anchors[::-1]
         # Inverting a least-squares fit would exaggerate its scale wherever the fit is poor.
         if anchors and isinstance(self.transform, Affine):
-            transform = fit(self.settings.model, *anchors, mirrored=self.mirrored)
+            transform = fit(self.settings.model, *anchors, mirrored=self.transform.mirrored)
         else:
             transform = self.transform.inverse
         return replace(
@@ -89,7 +106,7 @@ class Match:
             source=self.target,
             target=self.source,
             pairs=self.pairs[order, ::-1].copy(),
-            confidence=self.confidence[order],
+            judge=partial(_reordered, self.judge, order),
             transform=transform,
             settings=self.settings.swapped(),
             alternatives=tuple(other.swapped() for other in self.alternatives),
@@ -145,6 +162,11 @@ class Match:
         if self.found is False:
             facts.append(f"NOT FOUND: {self.reason}")
         return f"Match({', '.join(facts)})"
+
+
+def _reordered(judge: Callable[[], Verdict], order: Ints) -> Verdict:
+    found, reason, confidence = judge()
+    return Verdict(found, reason, confidence[order])
 
 
 def _columns(side: str, shape: Contour | Points, positions: Floats | None, rows: Ints) -> dict[str, Any]:

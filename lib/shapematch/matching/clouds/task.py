@@ -5,6 +5,8 @@ starting poses are annealed as in robust point matching (Chui and Rangarajan 200
 expectation-maximisation with leave-one-out predictions.
 """
 
+from functools import partial
+
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, check_cells
@@ -21,7 +23,7 @@ from shapematch.matching.clouds.problem import Cloud, Problem
 from shapematch.matching.clouds.search import search, search_from
 from shapematch.matching.clouds.starts import likeliest_pose
 from shapematch.matching.clouds.warps import farthest_rows
-from shapematch.matching.result import Match
+from shapematch.matching.result import Match, Verdict
 from shapematch.matching.settings import NO_PAIR, Settings
 from shapematch.matching.verdict import LOG_FOUND, explain
 from shapematch.solvers.particle_filter import ParticleFilter
@@ -73,14 +75,14 @@ def _report(source: Points, target: Points, fits: list[Fit], pairs: Ints, name: 
         source=source,
         target=target,
         pairs=pairs,
-        confidence=confidence(fits, pairs),
+        judge=partial(
+            Verdict, alarms < LOG_FOUND, explain(alarms, len(pairs), source, target, settings), confidence(fits, pairs)
+        ),
         transform=ThinPlateSpline(*anchors, 1e-6) if bends else fit(settings.model, *anchors, mirrored=best.mirrored),
         distance=_distance(source, target, pairs, best),
         mirrored=best.mirrored,
         method=name,
         settings=settings,
-        found=alarms < LOG_FOUND,
-        reason=explain(alarms, len(pairs), source, target, settings),
         L=L,
         anchors=anchors,
     )

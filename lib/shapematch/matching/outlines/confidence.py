@@ -6,13 +6,14 @@ import numpy as np
 
 from shapematch._numeric import Floats, Ints
 from shapematch.constraints.look_ahead import chain_scores
+from shapematch.matching.result import Verdict
 from shapematch.matching.ways import Way
 
 GRID = 100  # larger matrices are thinned to about this many rows and columns
 TOLERANCE = 0.02  # a partner within this share of the length counts as right
 
 
-def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, closed: bool) -> Floats:
+def judge(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, closed: bool) -> Verdict:
     """The share of each source vertex's credit, over every way and target vertex, that lies near its partner.
 
     `likeness` holds, for each way, how alike each two vertices are from 0 to 1.
@@ -32,7 +33,7 @@ def pair_confidence(likeness: dict[Way, Floats], chosen: Way, pairs: Ints, close
     m = ideal.shape[1]
     apart = np.abs(np.arange(m) - pairs[:, [1]] / column_step)
     near = (np.minimum(apart, m - apart) if closed else apart) <= max(TOLERANCE * m, 1)
-    return np.asarray((credits[chosen] * near).sum(axis=1) / sum(c.sum(axis=1) for c in credits.values()))
+    return Verdict(None, "", (credits[chosen] * near).sum(axis=1) / sum(c.sum(axis=1) for c in credits.values()))
 
 
 @lru_cache(maxsize=8)

@@ -5,6 +5,8 @@ target and once for its mirror image. The default does so exactly, by cyclic dyn
 functions (Wang et al. 2012).
 """
 
+from functools import partial
+
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
@@ -16,7 +18,7 @@ from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching import fitted
 from shapematch.matching.outlines.alignment import Alignment, Finish
-from shapematch.matching.outlines.confidence import pair_confidence
+from shapematch.matching.outlines.confidence import judge
 from shapematch.matching.outlines.distance import distances
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.result import Match
@@ -54,7 +56,7 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
         source=a,
         target=b,
         pairs=pairs,
-        confidence=pair_confidence(likeness, way, pairs, a.closed),
+        judge=partial(judge, likeness, way, pairs, a.closed),
         transform=fit(settings.model, ours, theirs, mirrored=way.mirrored),
         distance=distance,
         mirrored=way.mirrored,

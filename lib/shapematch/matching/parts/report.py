@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from shapematch.matching.parts.placements import NEAR, Placement
 from shapematch.matching.parts.tracks import Track
 from shapematch.matching.parts.windowed import needs_solver, solver_for
 from shapematch.matching.position_map import PositionMap
-from shapematch.matching.result import Match
+from shapematch.matching.result import Match, Verdict
 from shapematch.matching.settings import Settings
 
 MOST_ALTERNATIVES = 7
@@ -90,7 +91,12 @@ def _match(
             source=ours,
             target=theirs,
             pairs=pairs,
-            confidence=np.minimum(agreed * rival.trust * (0.95 if rival.bent else 1), 1),
+            judge=partial(
+                Verdict,
+                rival.trust >= 0.5,
+                "" if rival.trust >= 0.5 else rival.doubt,
+                np.minimum(agreed * rival.trust * (0.95 if rival.bent else 1), 1),
+            ),
             transform=similarity
             if settings.model == "similarity"
             else fit(settings.model, xy, uv, mirrored=rival.mirrored),
@@ -98,8 +104,6 @@ def _match(
             mirrored=rival.mirrored,
             method=method,
             settings=settings,
-            found=rival.trust >= 0.5,
-            reason="" if rival.trust >= 0.5 else rival.doubt,
             L=rival.L,
             source_positions=positions[0],
             target_positions=positions[1],

@@ -7,6 +7,7 @@ Huttenlocher and Ullman. They are screened by Wald's sequential test, and refine
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from shapematch.matching.patterns.kriging import with_kriging
 from shapematch.matching.patterns.refinement import Task, weigh_map
 from shapematch.matching.patterns.rivals import choose, confidence, pair_leftovers
 from shapematch.matching.patterns.search import Candidate, search
-from shapematch.matching.result import Match
+from shapematch.matching.result import Match, Verdict
 from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import LOG_FOUND, explain
 from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
@@ -56,14 +57,17 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
             source=source,
             target=target,
             pairs=pairs,
-            confidence=confidence(task, [best, *rivals])[rows],
+            judge=partial(
+                Verdict,
+                bool(best.log_chance < LOG_FOUND),
+                explain(best.log_chance, best.pairs, source, target, settings, stopped=proved is False),
+                confidence(task, [best, *rivals])[rows],
+            ),
             transform=transform,
             distance=_distance(transform(source.points[rows]), target.points[pairs[:, 1]]),
             mirrored=best.mirrored,
             method="pose search" if method is None else type(method).__name__,
             settings=settings,
-            found=bool(best.log_chance < LOG_FOUND),
-            reason=explain(best.log_chance, best.pairs, source, target, settings, stopped=proved is False),
             proved=proved,
             anchors=(task.pattern[fitted], task.field.tree.points[best.images[fitted]]) if best.pairs else None,
         )
