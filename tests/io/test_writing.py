@@ -25,7 +25,7 @@ def test_tps_round_trip_is_exact(tmp_path):
         assert np.array_equal(back[name], shape)
         assert (getattr(back[name], "closed", None), back[name].y_down) == (
             getattr(shape, "closed", None),
-            shape.y_down,
+            bool(shape.y_down),
         )
 
 

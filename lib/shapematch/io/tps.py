@@ -206,6 +206,6 @@ def tps_text(shapes: Specimens, names: Iterable[str] | None = None) -> str:
         lines += [" ".join(map(repr, row)) for row in points.tolist()]
         lines.append(f"ID={name}")
         remarks = [CONTOUR_COMMENTS[shape.closed]] if isinstance(shape, Contour) else []
-        if remarks := remarks + [Y_DOWN_COMMENT] * getattr(shape, "y_down", False):
+        if remarks := remarks + [Y_DOWN_COMMENT] * bool(getattr(shape, "y_down", False)):
             lines.append(f"COMMENT={', '.join(remarks)}")
     return "\n".join(lines) + "\n"

@@ -31,6 +31,7 @@ from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.protocol import Solver
 
 FEATURES = "height"
+TIE = 0.002  # costs that are closer than this say nothing
 BROADENING = 0.25  # this power of the likeness doubles its tolerance, so that a swung limb still has a say
 
 
@@ -105,7 +106,7 @@ def _best_way(a: Contour, b: Contour, found: dict[Way, Ints], likeness: dict[Way
     residual = relative_residual(procrustes(ours, theirs, mirrored=False)(ours), theirs)
     overlay = fitted.OVERLAY_MARGIN * np.exp(-((residual / fitted.OVERLAY_RESIDUAL) ** 4))
     # The cap lets an exact mirror image win, however nearly symmetric the shape.
-    margin = fitted.MIRROR_MARGIN * costs[best] + min(overlay, 3 * costs[best]) + 1e-9
+    margin = fitted.MIRROR_MARGIN * costs[best] + min(TIE + overlay, 3 * costs[best]) + 1e-9
     return best if costs[best] + margin < costs[plain] else plain
 
 
