@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - anywidget
+  - beautifulsoup4
   - ipywidgets
   - joblib
   - jupyterlab
@@ -17,9 +18,11 @@ dependencies:
   - pillow
   - plotly
   - pooch
+  - roifile
   - scikit-image
   - scipy
-  - svgelements
+  - svgelements>=1.9.3
+  - tifffile
   - tqdm
   - voila
   - pip

@@ -37,7 +37,7 @@ def test_tps_curves(tmp_path):
 
 def test_tps_gaps_are_reported(tmp_path):
     text = "LM=3\n1 2\n-1 -1\n3 4\nID=a\nSCALE=2\nLM=2\nNA NA\n3 4\nID=b\nLM=0\nID=c\n"
-    with pytest.warns(UserWarning, match=r"(?s)'c'.*Missing landmarks.*'a', 'b'.*no SCALE.*'b'"):
+    with pytest.warns(UserWarning, match=r"(?s)c: .*a: Missing landmarks: 2.*b: Missing.*no SCALE"):
         shapes = sm.read_all(written(tmp_path, "a.tps", text))
     assert [shape.ids for shape in shapes.values()] == [(1, 3), (2,)]
 

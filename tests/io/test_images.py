@@ -222,7 +222,7 @@ def test_several_objects(tmp_path):
 
 def test_each_page_of_a_stack(tmp_path):
     pages = [grey(0 * COVER), grey(255 * COVER[::-1])]
-    with pytest.warns(UserWarning, match="Page 2 is blank"):
+    with pytest.warns(UserWarning, match="page 2: It is blank"):
         shapes = sm.read_all(saved(tmp_path, grey(255 * COVER), "a.tif", save_all=True, append_images=pages))
     assert list(shapes) == ["page 1", "page 3"]
     assert error(shapes["page 1"]) < 0.3

@@ -1,8 +1,11 @@
 """What every reader shares: the caller's choices, the limit on size, and how coordinates become a shape."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
+
+from bs4 import UnicodeDammit
 
 from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
@@ -19,7 +22,8 @@ _CHOICES = {
     "kind": ("contour", "points"),
     "closed": (True, False),
     "header": (True, False),
-    "wide": ("xyxy", "xxyy"),
+    "curves": (True, False),
+    "wide": ("xyxy", "xxyy", "xyzxyz", "xxyyzz"),
     "decimal": (".", ","),
     "foreground": ("dark", "light"),
 }
@@ -34,32 +38,33 @@ class Options:
     columns: Sequence[Column] | None = None
     by: Column | Sequence[Column] | Literal[False] | None = None
     header: bool | None = None
-    wide: Literal["xyxy", "xxyy"] | None = None
+    wide: str | None = None
     decimal: Literal[".", ","] | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
     sheet: str | None = None
+    curves: bool | None = None
     foreground: Foreground | None = None
     threshold: float | None = None
     #: Return each object of a picture, even when one outweighs the rest.
     every_object: bool = False
-    #: Where a reader says what it left out.
-    notes: list[str] = field(default_factory=list)
+    #: Where a reader gives its reasons, under a specimen's name, or under "" for the file as a whole.
+    left_out: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
-                raise ValueError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {getattr(self, name)!r}.")
+                raise ValueError(f"{name} must be one of {listing(choices)}, not {getattr(self, name)!r}.")
         if self.threshold is not None and not 0 < self.threshold < 1:
             raise ValueError(f"threshold is a share of the contrast, between 0 and 1, not {self.threshold}.")
 
     def text(self, data: bytes) -> str:
-        try:
-            return data.decode(self.encoding)
-        except UnicodeError:
-            raise ValueError(
-                f"The text is not in {self.encoding}. Save it as UTF-8, or name its encoding: "
-                "encoding='cp1252' for Excel's CSV on Windows, encoding='utf-16' for its Unicode text."
-            ) from None
+        """From UTF-8, UTF-16 or Windows' western code page, unless `encoding` names another."""
+        named = [self.encoding] if self.encoding else []
+        return UnicodeDammit(data, named, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+
+    def doubt(self, name: str, reason: str) -> None:
+        self.doubts[name] = f"{self.doubts.get(name, '')} {reason}".lstrip()
 
     def shape(
         self,
@@ -68,13 +73,22 @@ class Options:
         *,
         closed: bool | None = None,
         ids: Iterable[object] | None = None,
-        y_down: bool = False,
+        y_down: bool | None = None,
+        spherical: bool = False,
     ) -> Shape:
         """What the caller asked for, or else what the file holds: Points if `closed` is None."""
         closed = closed if self.closed is None else self.closed
         if self.kind == "points" or (self.kind is None and closed is None):
-            return Points(xy, ids=ids, name=name, y_down=y_down)
+            return Points(xy, ids=ids, name=name, y_down=y_down, spherical=spherical)
         return Contour(xy, closed is None or closed, name=name, y_down=y_down)
+
+    @contextmanager
+    def specimen(self, name: str) -> Iterator[None]:
+        """Leave this specimen out if it is faulty, so that it does not cost the others."""
+        try:
+            yield
+        except ValueError as error:
+            self.left_out[name] = str(error)
 
 
 def check_size(size: int, most: int = MAX_BYTES) -> None:

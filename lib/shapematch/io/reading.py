@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from shapematch.io.options import Kind, Options, Shape, distinct, listing
-from shapematch.io.sources import CLUTTER, Loader, files_at, load_file
+from shapematch.io.sources import CLUTTER, Loader, files_at, load_file, uploaded_files
 
 
 class Format(NamedTuple):
@@ -31,12 +31,33 @@ _FORMATS = (
     Format("tables.columns:read_workbook", ".xlsx .xlsm", ", sheet= to choose a worksheet"),
     Format("arrays:read_array", ".npy"),
     Format("tps:read_tps", ".tps"),
+    Format("imagej:read_roi", ".roi"),
+    Format("imagej:read_roi_set", ".zip"),
+    Format("slicer:read_fcsv", ".fcsv"),
+    Format("slicer:read_markups", ".json"),
 )
 SUFFIXES = {suffix: each for each in _FORMATS for suffix in each.suffixes.split()}
 
 
 class ReadWarning(UserWarning):
-    """Names the files, specimens or points that were left out."""
+    """Names what was left out, or is in doubt."""
+
+
+class Shapes(dict[str, Shape]):
+    """Shapes by name. `left_out` and `doubts` each give a reason under the name of a file or a specimen."""
+
+    def __init__(self, *shapes: Any) -> None:
+        super().__init__(*shapes)
+        self.left_out: dict[str, str] = {}
+        self.doubts: dict[str, str] = {}
+
+    @property
+    def problems(self) -> list[str]:
+        """A line for each reason, after the names that it applies to."""
+        names = defaultdict(list)
+        for name, reason in [*self.left_out.items(), *self.doubts.items()]:
+            names[reason].append(name)
+        return [f"{', '.join(names[reason])}: {reason}" for reason in names]
 
 
 def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) -> Shape:
@@ -50,10 +71,11 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
         columns: the coordinates in a table, by name or by position from 0.
         by: the column or columns that name the specimen; False if all the rows are one shape.
         header: whether the first row of numbers is a header.
-        wide: "xyxy" or "xxyy", for unnamed columns with one specimen a row.
+        wide: "xyxy", "xxyy", "xyzxyz" or "xxyyzz", for unnamed columns with one specimen a row.
         decimal: "." or ",".
-        encoding: of a text file that is not in UTF-8.
+        encoding: of a text file that is not in UTF-8, UTF-16 or cp1252.
         sheet: the name of one worksheet.
+        curves: True puts the points of a TPS specimen's curves after its landmarks.
         foreground: "dark" or "light", for an object that is mistaken for the background.
         threshold: where the edge lies between the background (0) and the object (1).
 
@@ -73,49 +95,47 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
         raise ValueError(
             f"{file.name} holds {len(shapes):,} shapes: {listing(shapes)}. Use read_all to get them{hint}."
         )
-    _warn([f"{file.name}: {note}" for note in choices.notes])
+    _warn(shapes)
     return next(iter(shapes.values()))
 
 
-def read_all(path: str | PathLike[str], kind: Kind | None = None, **options: Any) -> dict[str, Shape]:
-    """Every shape in a folder, a zip or a file of many specimens, by name. The options are those of `read`.
+def read_all(
+    path: str | PathLike[str] | Mapping[str, bytes | Loader], kind: Kind | None = None, **options: Any
+) -> Shapes:
+    """Every shape in a folder, a zip, a file of many specimens or a dict of files' bytes, by name.
 
-    Files come in natural order: wing-2 before wing-10. A warning names any that cannot be read.
+    The options are those of `read`. Files come in natural order: wing-2 before wing-10. The result's `left_out` and
+    `doubts` give the reason for each file or specimen that is missing or uncertain, and so does a warning.
 
     >>> file = getfixture("tmp_path") / "wings.csv"
     >>> _ = file.write_text("specimen,x,y\\nleft,0,0\\nleft,1,2\\nright,5,0\\nright,4,2\\n")
     >>> read_all(file)
     {'left': Points('left', 2 points in 2D), 'right': Points('right', 2 points in 2D)}
     """
-    place, choices = Path(path).expanduser(), Options(kind, **options)
-    if place.is_dir() or place.suffix.lower() == ".zip":
-        shapes, problems = read_files(files_at(place), choices)
+    choices = Options(kind, **options)
+    if isinstance(path, Mapping):
+        shapes = read_files(uploaded_files(path), choices)[0]
+    elif (place := Path(path).expanduser()).is_dir() or place.suffix.lower() == ".zip":
+        shapes = read_files(files_at(place), choices)[0]
     else:
         shapes = _read_one(place, replace(choices, every_object=True))
-        problems = [f"{place.name}: {note}" for note in choices.notes]
     if not shapes:
-        raise ValueError("\n".join([f"No shape could be read from {place}.", *problems[:20]]))
-    _warn(problems)
+        raise ValueError("\n".join(["No shape could be read.", *shapes.problems[:20]]))
+    _warn(shapes)
     return shapes
 
 
-def read_files(files: Mapping[str, Loader], options: Options) -> tuple[dict[str, Shape], list[str]]:
-    """The shapes in these files, and a line on each thing that was left out."""
+def read_files(files: Mapping[str, Loader], options: Options) -> tuple[Shapes, list[str]]:
+    """The shapes in these files, and a line on each problem."""
     paths = sorted((path for path in files if not CLUTTER.search(path)), key=natural_order)
-    stems = {path: path.removesuffix(PurePosixPath(path).suffix) for path in paths}
-    counts = Counter(stem for path, stem in stems.items() if PurePosixPath(path).suffix.lower() in SUFFIXES)
-    found: list[tuple[str, Shape]] = []
-    problems = []
+    counts = Counter(_stem(path) for path in paths if PurePosixPath(path).suffix.lower() in SUFFIXES)
+    shapes = Shapes()
     for path in paths:
-        name, choices = stems[path] if counts[stems[path]] == 1 else path, replace(options, notes=[])
         try:
-            shapes = _parse(path, files[path], choices)
+            _add(shapes, path, files[path], options, _stem(path) if counts[_stem(path)] == 1 else path)
         except (ValueError, OSError) as error:
-            problems.append(f"{path}: {error}")
-            continue
-        found += [(name if len(shapes) == 1 else f"{name}/{key}", shape) for key, shape in shapes.items()]
-        problems += [f"{path}: {note}" for note in choices.notes]
-    return _named(found), problems
+            shapes.left_out[path] = str(error)
+    return shapes, shapes.problems
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
@@ -124,36 +144,43 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if k % 2 else part for k, part in enumerate(parts)], name
 
 
-def _read_one(file: Path, options: Options) -> dict[str, Shape]:
+def _stem(path: str) -> str:
+    return path.removesuffix(PurePosixPath(path).suffix).removesuffix(".mrk")
+
+
+def _read_one(file: Path, options: Options) -> Shapes:
     if not file.exists():
         raise FileNotFoundError(f"There is no file or folder {str(file)!r}. Paths start from {Path.cwd()}.")
     try:
-        return _named(list(_parse(file.name, partial(load_file, file), options).items()))
+        _add(shapes := Shapes(), file.name, partial(load_file, file), options, None)
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from error.__cause__
+    return shapes
 
 
-def _parse(path: str, load: Loader, options: Options) -> dict[str, Shape]:
-    file = PurePosixPath(path)
+def _add(shapes: Shapes, path: str, load: Loader, options: Options, prefix: str | None) -> None:
+    """Read one file into `shapes`. Its specimens are named after `prefix`, if it is one file of many."""
+    file, options = PurePosixPath(path), replace(options, left_out={}, doubts={})
     if file.suffix.lower() not in SUFFIXES:
         raise ValueError("This kind of file is not read. Convert it to PNG, SVG, CSV, XLSX, NPY or TPS.")
     reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()].reader}")
     try:
-        shapes: dict[str, Shape] = reader(load(), file.stem, options)
+        found: dict[str, Shape] = reader(load(), _stem(file.name), options)
     except (ValueError, PermissionError):
         raise
     except Exception as error:  # the decoders of images, XML and zips each fail in many ways of their own
         raise ValueError(f"It seems to be damaged ({type(error).__name__}: {error}). Save it again.") from error
-    return shapes
+    if not found:
+        raise ValueError(next(iter(options.left_out.values()), "There is no shape in it."))
+    names = {key: f"{prefix}/{key}" if prefix else key for key in [*found, *options.left_out]} | {"": path}
+    for key, shape in found.items():
+        name = prefix if prefix and len(found) == 1 else names[key]
+        shape.name = names[key] = distinct([*shapes, name])[-1] if name in shapes else name
+        shapes[names[key]] = shape
+    shapes.left_out |= {names[key]: reason for key, reason in options.left_out.items()}
+    shapes.doubts |= {names[key]: reason for key, reason in options.doubts.items() if key in names}
 
 
-def _named(found: list[tuple[str, Shape]]) -> dict[str, Shape]:
-    shapes = dict(zip(distinct(name for name, _ in found), (shape for _, shape in found), strict=True))
-    for name, shape in shapes.items():
-        shape.name = name
-    return shapes
-
-
-def _warn(problems: list[str]) -> None:
-    if problems:
-        warnings.warn("\n".join(problems), ReadWarning, stacklevel=3)
+def _warn(shapes: Shapes) -> None:
+    if shapes.problems:
+        warnings.warn("\n".join(shapes.problems), ReadWarning, stacklevel=3)

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from io import BytesIO
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath
+from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from shapematch.io.options import check_size
@@ -24,28 +26,24 @@ Loader = Callable[[], bytes]
 def files_at(place: Path) -> dict[str, Loader]:
     """The files in a folder or a zip, unread."""
     if place.is_dir():
-        return _folder_files(place)
+        files = list(islice(_walk(place), MAX_FILES + 1))
+        if len(files) > MAX_FILES:
+            raise ValueError(f"{place} holds more than {MAX_FILES:,} files. Name a folder within it.")
+        return {file.relative_to(place).as_posix(): partial(load_file, file) for file in files}
     if place.suffix.lower() != ".zip" or not place.exists():
         raise FileNotFoundError(f"There is no folder or zip {str(place)!r}. Paths start from {Path.cwd()}.")
-    return _zip_files(place, place.name)
+    return zip_files(place, place.name)
 
 
-def _folder_files(folder: Path) -> dict[str, Loader]:
-    files: dict[str, Loader] = {}
-    for file in _walk(folder):
-        files[file.relative_to(folder).as_posix()] = partial(load_file, file)
-        if len(files) > MAX_FILES:
-            raise ValueError(f"{folder} holds more than {MAX_FILES:,} files. Name a folder within it.")
-    return files
-
-
-def uploaded_files(uploads: Mapping[str, bytes]) -> dict[str, Loader]:
+def uploaded_files(uploads: Mapping[str, bytes | Loader]) -> dict[str, Loader]:
     """Files that are already in memory, with any zip among them opened."""
     files: dict[str, Loader] = {}
     for name, data in uploads.items():
-        if name.lower().endswith(".zip"):
+        if callable(data):
+            files[name] = data
+        elif name.lower().endswith(".zip"):
             prefix = f"{name[:-4]}/" if len(uploads) > 1 else ""
-            files |= {prefix + path: load for path, load in _zip_files(BytesIO(data), name).items()}
+            files |= {prefix + path: load for path, load in zip_files(BytesIO(data), name).items()}
         else:
             files[name] = partial(bytes, data)
     return files
@@ -61,9 +59,11 @@ def _walk(folder: Path) -> Iterator[Path]:
     yield from (Path(error.filename) for error in unreadable)
 
 
-def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
+def zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
     """The members, unread, and without the folder that they may all share. Nothing is extracted to disk."""
     try:
+        archive = ZipFile(file, metadata_encoding="utf-8")  # macOS writes UTF-8 without saying so
+    except UnicodeError:
         archive = ZipFile(file)
     except (BadZipFile, NotImplementedError):
         raise ValueError(f"{name} is not a zip, or it is damaged. Pack it again.") from None
@@ -81,7 +81,7 @@ def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
 
     parents = commonpath([PurePosixPath("/", member.filename).parent for member in members] or [PurePosixPath("/")])
     shared = parents.strip("/") + "/"
-    return {member.filename.removeprefix("./").removeprefix(shared): partial(load, member) for member in members}
+    return {normalize("NFC", m.filename.removeprefix("./").removeprefix(shared)): partial(load, m) for m in members}
 
 
 def load_file(file: Path) -> bytes:

@@ -1,211 +1,219 @@
-"""The TPS files of Rohlf's tpsDig: landmarks, curves and outlines, specimen by specimen."""
+"""The TPS files of Rohlf's tpsDig: landmarks, curves and outlines, specimen by specimen, with y upwards."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from itertools import chain
 from os import PathLike
 from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from shapematch._numeric import Bools, Floats
+from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import as_coordinates
 from shapematch.io.options import Options, Shape, distinct, listing
 from shapematch.io.writing import save_text
 
-Specimens = Mapping[str, ArrayLike] | Iterable[ArrayLike]
-
 #: The comments by which `write_tps` marks landmarks that are the vertices of a contour.
 CONTOUR_COMMENTS = {True: "closed contour", False: "open contour"}
-Y_DOWN_COMMENT = "y runs downwards"
+MOST_MISSING = 100  # ids with wider gaps come from a catalogue, and do not number landmarks
 
 
-@dataclass
-class _Record:
+class _Entry(NamedTuple):
+    """A line KEY=value, and the rows of coordinates below it."""
+
     line: int
-    landmarks: Floats
-    #: Each curve, and whether it was listed under OUTLINES.
-    curves: list[tuple[Floats, bool]] = field(default_factory=list)
-    declared_curves: int = 0
-    fields: dict[str, str] = field(default_factory=dict)
+    key: str
+    value: str
+    rows: list[str]
 
 
 def read_tps(data: bytes, name: str, options: Options) -> dict[str, Shape]:
     """Each specimen's landmarks, or its curves if it has no landmarks or contours are asked for."""
-    records = _parse(options.text(data).splitlines())
+    records = _records(options.text(data))
+    fields = [{entry.key: entry.value for entry in record if entry.value not in ("", "NA")} for record in records]
+    scaled = any("SCALE" in each for each in fields)
+    shapes: dict[str, Shape] = {}
+    for key, record, each in zip(_names(fields, name), records, fields, strict=True):
+        with options.specimen(key):
+            shapes |= _shapes(record, each, key, options)
+            if scaled and "SCALE" not in each:
+                options.doubt(key, "Unlike others, it has no SCALE and keeps the file's units.")
+    return shapes
+
+
+def _records(text: str) -> list[list[_Entry]]:
+    records: list[list[_Entry]] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        key, equals, value = line.strip().partition("=")
+        key, is_row = key.rstrip(), not equals and re.match(r"[-+−.\d]|nan?\s", key, re.IGNORECASE)
+        if equals and key.upper() in ("LM", "LM3"):
+            records.append([])
+        if (equals or is_row) and not records:
+            raise ValueError(f"Line {number} comes before any specimen: each must begin with a line such as LM=12.")
+        if equals:
+            records[-1].append(_Entry(number, key.upper(), value.strip(), []))
+        elif is_row:
+            records[-1][-1].rows.append(key)
     if not records:
         raise ValueError("There is no specimen in it: each must begin with a line such as LM=12.")
-    names = distinct(
-        record.fields.get("ID")
-        or PureWindowsPath(record.fields.get("IMAGE", "")).stem
-        or (name if len(records) == 1 else str(number))
-        for number, record in enumerate(records, 1)
-    )
-    shapes: list[tuple[str, Shape]] = []
-    incomplete, unscaled = [], []
-    for key, record in zip(names, records, strict=True):
-        try:
-            found = _shapes(record, key, options)
-        except ValueError as error:
-            if len(records) == 1:
-                raise
-            options.notes.append(f"Specimen {key!r} (line {record.line}) was not read. {error}")
-            continue
-        shapes += found.items()
-        if not _uses_curves(record, options) and _missing(record).any():
-            incomplete.append(key)
-        if "SCALE" not in record.fields:
-            unscaled.append(key)
-    if not shapes:
-        raise ValueError(options.notes[-1])
-    if incomplete:
-        options.notes.append(f"Missing landmarks are left out of {listing(incomplete)}; the rest keep their ids.")
-    if unscaled and any("SCALE" in record.fields for record in records):
-        options.notes.append(f"Unlike the others, these have no SCALE and keep the file's units: {listing(unscaled)}.")
-    return dict(zip(distinct(key for key, _ in shapes), (shape for _, shape in shapes), strict=True))
-
-
-def _parse(text: list[str]) -> list[_Record]:
-    numbers = [number for number, line in enumerate(text, 1) if line.strip()]
-    lines = [text[number - 1] for number in numbers]
-    keyed = [k for k, line in enumerate(lines) if "=" in line]
-    if keyed and any(line.lstrip()[0] in "+-.0123456789" for line in lines[: keyed[0]]):
-        raise ValueError("There are coordinates before the first LM= line. Add that line.")
-    records: list[_Record] = []
-    outlines = False
-    for k, end in zip(keyed, [*keyed[1:], len(lines)], strict=False):
-        key, _, value = (part.strip() for part in lines[k].partition("="))
-        key, block, line = key.upper(), lines[k + 1 : end], numbers[k]
-        if key in ("LM", "LM3"):
-            records.append(_Record(line, _points(block, _count(value, line), 2 + (key == "LM3"), line)))
-        elif not records:
-            raise ValueError(f"Line {line} comes before any specimen: each must begin with a line such as LM=12.")
-        elif key == "POINTS":
-            dimensions = records[-1].landmarks.shape[1]
-            records[-1].curves.append((_points(block, _count(value, line), dimensions, line), outlines))
-        elif key in ("CHAIN", "RADII", "RADIIXY"):
-            raise ValueError(f"Line {line}: {key} outlines are not read. Save them from tpsDig as x, y coordinates.")
-        elif any(row.lstrip()[0] in "+-.0123456789" for row in block):
-            raise ValueError(f"The coordinates after line {line} follow no LM= or POINTS= line. Add that line.")
-        elif key in ("CURVES", "OUTLINES"):
-            outlines = key == "OUTLINES"
-            records[-1].declared_curves += _count(value, line)
-        else:
-            records[-1].fields[key] = value
     return records
 
 
-def _count(value: str, line: int) -> int:
-    if not value.isdecimal() or len(value) > 18:
-        raise ValueError(f"Line {line} needs a count after the = sign, not {value[:40]!r}.")
-    return int(value)
+def _names(fields: list[dict[str, str]], file: str) -> list[str]:
+    """The ID, or the image if the IDs are only tpsDig's counter, which starts from 0."""
+    ids = [each.get("ID", "") for each in fields]
+    numbers = {text: int(text) for text in ids if re.fullmatch(r"0|[1-9][0-9]{0,5}", text)}
+    counters = numbers if min(numbers.values(), default=0) <= len(ids) else {}
+    images = [PureWindowsPath(each.get("IMAGE", "")).stem for each in fields]
+    return distinct(
+        (image if text in counters else text) or text or image or (file if len(ids) == 1 else str(number))
+        for number, (text, image) in enumerate(zip(ids, images, strict=True), 1)
+    )
 
 
-def _points(block: list[str], count: int, dimensions: int, line: int) -> Floats:
+def _count(entry: _Entry) -> int:
+    if not entry.value.isdecimal() or len(entry.value) > 18:
+        raise ValueError(f"Line {entry.line} needs a count after the = sign, not {entry.value[:40]!r}.")
+    return int(entry.value)
+
+
+def _points(entry: _Entry, dimensions: int) -> Floats:
     """The declared count is only ever compared with what is there, so it allocates nothing."""
     # tpsDig writes decimal commas where Windows is set to use them.
-    cells = " ".join(block).replace(",", ".").replace("−", "-").split()
+    count, cells = _count(entry), " ".join(entry.rows).replace(",", ".").replace("−", "-").split()
+    if len(entry.rows) == count and {len(row.split()) for row in entry.rows} == {3}:
+        dimensions = 3  # some programs write LM= for LM3=
     if len(cells) != count * dimensions:
         raise ValueError(
-            f"Line {line} declares {count:,} points in {dimensions}D, but {len(cells):,} values follow. "
+            f"Line {entry.line} declares {count:,} points in {dimensions}D, but {len(cells):,} values follow. "
             "Correct the count or the coordinates."
         )
     try:
-        return np.array(["nan" if cell == "NA" else cell for cell in cells], dtype=np.float64).reshape(
-            count, dimensions
-        )
+        return np.array(["nan" if cell == "NA" else cell for cell in cells], np.float64).reshape(count, dimensions)
     except ValueError as error:
-        raise ValueError(f"A coordinate after line {line} is not a number ({error}). Correct it.") from None
+        raise ValueError(f"A coordinate after line {entry.line} is not a number ({error}). Correct it.") from None
 
 
-def _missing(record: _Record) -> Bools:
-    """Landmarks given as NaN, or as tpsDig's -1 -1, which lies off the image."""
-    skipped = (record.landmarks == -1).all(axis=1)
-    digitised = ("IMAGE" in record.fields or "SCALE" in record.fields) and not (record.landmarks[~skipped] < 0).any()
-    return np.asarray(np.isnan(record.landmarks).all(axis=1) | (skipped & digitised))
-
-
-def _uses_curves(record: _Record, options: Options) -> bool:
-    return bool(record.curves) and (options.kind == "contour" or not len(record.landmarks))
-
-
-def _shapes(record: _Record, name: str, options: Options) -> dict[str, Shape]:
-    if record.declared_curves != len(record.curves):
-        raise ValueError(
-            f"It declares {record.declared_curves:,} curves and has {len(record.curves)}. Correct the count."
-        )
-    written, scale = record.fields.get("SCALE", "1"), 0.0
-    with suppress(ValueError):
-        scale = float(written.replace(",", "."))
-    if not 0 < scale < 1e50:
-        raise ValueError(f"SCALE must be a positive number, not {written[:40]!r}.")
-    if _uses_curves(record, options):
-        keys = [f"{name}/curve {k + 1}" for k in range(len(record.curves))] if record.curves[1:] else [name]
-        return {
-            key: options.shape(scale * xy, key, closed=(outline or _ends_meet(xy)) if xy.shape[1] == 2 else None)
-            for key, (xy, outline) in zip(keys, record.curves, strict=True)
-        }
-    comment = record.fields.get("COMMENT", "").split(", ")
-    closed = next((closed for closed, words in CONTOUR_COMMENTS.items() if words in comment), None)
-    kept = np.flatnonzero(~_missing(record))
-    xy, ids = scale * record.landmarks[kept], (kept + 1).tolist()
-    return {name: options.shape(xy, name, closed=closed, ids=ids, y_down=Y_DOWN_COMMENT in comment)}
+def _curves(record: list[_Entry], dimensions: int) -> list[tuple[Floats, bool]]:
+    """Each curve, and whether it is closed."""
+    curves, declared, outlines = [], 0, False
+    for entry in record[1:]:
+        if entry.key == "POINTS":
+            curves.append((xy := _points(entry, dimensions), outlines or _ends_meet(xy)))
+        elif entry.key in ("CHAIN", "RADII", "RADIIXY"):
+            raise ValueError(f"Line {entry.line}: {entry.key} outlines are not read. Save them as x, y coordinates.")
+        elif entry.rows:
+            raise ValueError(f"The coordinates after line {entry.line} follow no LM= or POINTS= line. Add that line.")
+        elif entry.key in ("CURVES", "OUTLINES"):
+            declared, outlines = declared + _count(entry), entry.key == "OUTLINES"
+    if declared != len(curves):
+        raise ValueError(f"It declares {declared:,} curves and has {len(curves)}. Correct the count.")
+    return curves
 
 
 def _ends_meet(xy: Floats) -> bool:
     """Whether the step from the last point back to the first is much like the others."""
-    if len(xy) < 4:
-        return False
-    steps, gap = np.linalg.norm(np.diff(xy, axis=0), axis=1), np.linalg.norm(xy[-1] - xy[0])
-    return bool(gap <= 2 * steps.max() and gap <= 0.4 * steps.sum())
+    steps = np.linalg.norm(np.diff(xy, axis=0), axis=1)
+    return len(xy) > 3 and bool(np.linalg.norm(xy[-1] - xy[0]) <= min(2 * steps.max(), 0.4 * steps.sum()))
+
+
+def _shapes(record: list[_Entry], fields: dict[str, str], name: str, options: Options) -> dict[str, Shape]:
+    xy = _points(record[0], 3 if record[0].key == "LM3" else 2)
+    curves, scale = _curves(record, xy.shape[1]), 0.0
+    with suppress(ValueError):
+        scale = float(fields.get("SCALE", "1").replace(",", "."))
+    if not 0 < scale < 1e50:
+        raise ValueError(f"SCALE must be a positive number, not {fields['SCALE'][:40]!r}.")
+    if options.curves:
+        xy = np.concatenate([xy, *(curve for curve, _ in curves)])
+    elif curves and (options.kind == "contour" or not len(xy)):
+        keys = [f"{name}/curve {k + 1}" for k in range(len(curves))] if curves[1:] else [name]
+        return {
+            key: options.shape(scale * curve, key, closed=closed if curve.shape[1] == 2 else None, y_down=False)
+            for key, (curve, closed) in zip(keys, curves, strict=True)
+        }
+    elif curves and options.curves is None:
+        options.left_out[""] = "Curves are left out: curves=True adds them to the landmarks, and curves=False does not."
+    missing = np.isnan(xy).all(axis=1) | (np.abs(xy) == 9999).all(axis=1) | (xy == -999).all(axis=1)
+    # tpsDig's -1 -1 lies off the image. `write_tps` names no image, and spells a true point -1.0 -1.0.
+    skipped, ours = (xy == -1).all(axis=1), "-1.0 -1.0" in record[0].rows and not fields.keys() & {"IMAGE", "SCALE"}
+    if not ours and not (xy[~skipped & ~missing] < 0).any():
+        missing |= skipped
+    elif skipped.any() and not ours:
+        options.doubt(
+            name, "Its landmark at -1 -1 is kept, since others are negative too. If it is missing, write NaN."
+        )
+    if missing.all() or (len(xy) > 1 and not xy[~missing].any()):
+        raise ValueError("It has not been digitised: it has no landmarks, or all are missing or zero.")
+    if missing.any():
+        options.doubt(name, f"Missing landmarks: {listing((np.flatnonzero(missing) + 1).tolist())}.")
+    comment = fields.get("COMMENT", "")
+    closed = next((closed for closed, words in CONTOUR_COMMENTS.items() if words in comment.split(", ")), None)
+    if turned := re.search(r"y is (-?\d+) minus the row", comment):
+        xy[:, 1] = int(turned[1]) - xy[:, 1]
+    y_down, ids = bool(turned) or "y runs downwards" in comment, (np.flatnonzero(~missing) + 1).tolist()
+    return {name: options.shape(scale * xy[~missing], name, closed=closed, ids=ids, y_down=y_down)}
 
 
 def write_tps(
-    shapes: Specimens,
-    path: str | PathLike[str],
-    overwrite: bool = False,
-    *,
-    names: Iterable[str] | None = None,
+    shapes: Any, path: str | PathLike[str], overwrite: bool = False, *, names: Iterable[str] | None = None
 ) -> None:
-    """Save specimens as landmarks for tpsRelw, MorphoJ or geomorph. `read_all` gives them back exactly.
+    """Save specimens as landmarks for tpsRelw, MorphoJ or geomorph, upright, and each landmark in the place of its id.
 
-    `shapes` is a dict of name to shape, or a list or (specimens, points, 2) array with optional `names`.
+    `shapes` has `.items()` of name and shape, as a dict has, or is a list or an array with optional `names`.
 
     >>> import shapematch as sm
     >>> file = getfixture("tmp_path") / "kites.tps"
-    >>> write_tps({"kite": sm.Contour([(0, 0), (3, 1), (4, 4), (0, 2)])}, file)
-    >>> sm.read_all(file)
-    {'kite': Contour('kite', 4 points, closed)}
+    >>> write_tps({"kite": sm.Points([(0, 0), (4, 4), (0, 2)], ids=[1, 3, 4])}, file)
+    >>> file.read_text().splitlines()
+    ['LM=4', '0.0 0.0', 'NaN NaN', '4.0 4.0', '0.0 2.0', 'ID=kite']
     """
     save_text(tps_text(shapes, names), path, overwrite)
 
 
-def tps_text(shapes: Specimens, names: Iterable[str] | None = None) -> str:
-    specimens = list(shapes.values() if isinstance(shapes, Mapping) else shapes)
-    if names is None and isinstance(shapes, Mapping):
-        names = shapes
-    elif names is None:
-        names = [getattr(shape, "name", None) or str(k) for k, shape in enumerate(specimens)]
-    labels = [str(name) for name in names]
+def tps_text(shapes: Any, names: Iterable[str] | None = None) -> str:
+    if hasattr(shapes, "items"):
+        items = list(shapes.items())
+    else:
+        items = [(getattr(shape, "name", None) or k, shape) for k, shape in enumerate(shapes)]
+    specimens = [shape for _, shape in items]
+    labels = [str(name) for name in ([name for name, _ in items] if names is None else names)]
     if not specimens or len(labels) != len(specimens):
-        raise ValueError(
-            f"There are {len(specimens)} specimens and {len(labels)} names: give at least one, each named."
-        )
+        raise ValueError(f"There are {len(items)} specimens and {len(labels)} names: give at least one, each named.")
+    tables = _in_places(specimens)
+    top = int(np.ceil(max(np.nanmax(xy[:, 1], initial=0) for xy in tables)))
     lines = []
-    for name, shape in zip(labels, specimens, strict=True):
+    for name, shape, xy in zip(labels, specimens, tables, strict=True):
         if name.splitlines() != [name]:
             raise ValueError(f"A name in a TPS file must be one line of text, not {name!r}.")
-        if np.ndim(shape) < 2:
-            raise ValueError("write_tps takes several specimens. For one, pass {name: shape}.")
-        points = as_coordinates(shape)
-        if points.shape[1] > 3:
-            raise ValueError(f"TPS holds points in 2D or 3D, and {name!r} has shape {points.shape}.")
-        lines.append(f"{'LM' if points.shape[1] == 2 else 'LM3'}={len(points)}")
-        lines += [" ".join(map(repr, row)) for row in points.tolist()]
-        lines.append(f"ID={name}")
         remarks = [CONTOUR_COMMENTS[shape.closed]] if isinstance(shape, Contour) else []
-        if remarks := remarks + [Y_DOWN_COMMENT] * bool(getattr(shape, "y_down", False)):
-            lines.append(f"COMMENT={', '.join(remarks)}")
+        if getattr(shape, "y_down", None):
+            xy[:, 1] = top - xy[:, 1]  # and not just -y, since programs take negative values for missing ones
+            remarks.append(f"y is {top} minus the row")
+        lines.append(f"{'LM' if xy.shape[1] == 2 else 'LM3'}={len(xy)}")
+        lines += [" ".join(np.format_float_positional(v, trim="0") for v in row).replace("nan", "NaN") for row in xy]
+        lines += [f"ID={name}", f"COMMENT={', '.join(remarks)}"] if remarks else [f"ID={name}"]
     return "\n".join(lines) + "\n"
+
+
+def _in_places(specimens: list[Any]) -> list[Floats]:
+    """Each specimen's coordinates, with the same row for the same id, and NaN where it lacks one."""
+    ids = [tuple(getattr(shape, "ids", None) or ()) for shape in specimens]
+    ids = [each if len(set(each)) == len(each) else () for each in ids]
+    order = list(dict.fromkeys(chain(*sorted(ids, key=len, reverse=True))))
+    if len(order) == sum(map(len, ids)) and sum(map(bool, ids)) > 1:
+        ids = [()] * len(ids)  # no id is shared, so they number the rows of a file
+    elif order and all(isinstance(k, int | np.integer) and 0 <= k <= len(order) + MOST_MISSING for k in order):
+        order = list(range(min(1, *order), max(order) + 1)) if all(list(e) == sorted(e) for e in ids) else order
+    places, tables = {label: row for row, label in enumerate(order)}, []
+    for shape, each in zip(specimens, ids, strict=True):
+        if np.ndim(shape) < 2 or np.shape(shape)[-1] > 3:
+            raise ValueError("write_tps takes several specimens, in 2D or 3D. For one, pass {name: shape}.")
+        given = np.asarray(shape, np.float64)
+        present = ~np.isnan(given.reshape(len(given), -1)).all(axis=1)
+        tables.append(np.full((len(order) if each else len(given), given.shape[-1]), np.nan))
+        tables[-1][[places[label] for label in each] or present] = as_coordinates(given[present])
+    return tables

@@ -35,17 +35,13 @@ def write_html(figure: Any, path: str | PathLike[str], overwrite: bool = False) 
 
 
 def save_text(text: str, path: str | PathLike[str], overwrite: bool) -> None:
-    file, data = Path(path).expanduser(), text.encode()
-    if overwrite and file.is_file():
-        # Written aside and renamed, so that a full disk cannot cost the old file.
-        with TemporaryDirectory(dir=file.resolve().parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.write_bytes(data)
-            copymode(file, draft)
-            draft.replace(file.resolve())
-        return
-    try:
-        with file.open("xb") as stream:
-            stream.write(data)
-    except FileExistsError:
-        raise FileExistsError(f"{file} exists. Choose another name, or pass overwrite=True.") from None
+    """Written aside and renamed, so that a failure leaves no half file and does not cost the old one."""
+    file = Path(path).expanduser().resolve()
+    if file.exists() and not (overwrite and file.is_file()):
+        raise FileExistsError(f"{path} exists. Choose another name, or pass overwrite=True.")
+    with TemporaryDirectory(dir=file.parent.resolve(strict=True)) as scratch:
+        draft = Path(scratch, "draft")
+        draft.write_bytes(text.encode())
+        file.touch(exist_ok=overwrite)
+        copymode(file, draft)
+        draft.replace(file)

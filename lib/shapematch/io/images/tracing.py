@@ -80,7 +80,7 @@ def read_image(data: bytes, name: str, options: Options) -> dict[str, Shape]:
         try:
             found = read_pixels(_pixels(image), f"page {page + 1}", replace(options, every_object=False))
         except BlankImageError:
-            options.notes.append(f"Page {page + 1} is blank.")
+            options.left_out[f"page {page + 1}"] = "It is blank."
             continue
         for key, shape in found.items():
             shapes[key if len(found) == 1 else f"page {page + 1}/{key}"] = shape

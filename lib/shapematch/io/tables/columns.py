@@ -27,11 +27,9 @@ def read_workbook(data: bytes, name: str, options: Options) -> dict[str, Shape]:
         try:
             found = _shapes(table, title, options)
         except ValueError as error:
-            options.notes.append(f"Sheet {title!r} was not read. {error}")
+            options.left_out[title] = str(error)
             continue
         shapes |= found if len(found) == 1 else {f"{title}/{key}": shape for key, shape in found.items()}
-    if not shapes:
-        raise ValueError(options.notes[-1])
     return shapes
 
 
@@ -52,7 +50,8 @@ def _shapes(table: Table, name: str, options: Options) -> dict[str, Shape]:
     ids = None if point is None else np.array(_whole_numbers(labels[point]), dtype=object)
     present = _present(table, xy, labelled=ids is not None and bool(by), options=options)
     # ImageJ's Results begin with a blank heading.
-    y_down = "image" in sets or ((table.names or ["x"])[0] == "" and "X" in (table.names or ()))
+    y_down: bool | None = "image" in sets or ((table.names or ["x"])[0] == "" and "X" in (table.names or ()))
+    y_down = y_down or None
     shapes = {}
     for key, group in groups.items():
         if len(rows := np.asarray(group)[present[group]]):
@@ -69,9 +68,7 @@ def _present(table: Table, xy: Floats, labelled: bool, options: Options) -> Bool
             f"Line {table.lines[faulty.argmax()]} has a missing or infinite coordinate. Fill it in or remove the line."
         )
     if not present.all():
-        options.notes.append(
-            f"Points with no coordinates are left out: lines {listing(table.lines[~present].tolist())}."
-        )
+        options.doubt("", f"Points with no coordinates are left out: lines {listing(table.lines[~present].tolist())}.")
     return np.asarray(present)
 
 

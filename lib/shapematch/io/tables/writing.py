@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,18 +10,14 @@ if TYPE_CHECKING:
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
+    """A byte order mark tells Excel that it is UTF-8, and an apostrophe that a name is no formula."""
 
     def as_text(cell: object) -> object:
-        return (
-            f"'{cell}"
-            if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r")))
-            else cell
-        )
+        return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]|[\t\r]", cell) else cell
 
     safe = frame.rename(columns=as_text)
     for k, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
             safe.isetitem(k, frame.iloc[:, k].astype(object).map(as_text))
     # With both characters in the line end, a name that holds either one is quoted.
-    return str(safe.to_csv(index=False, lineterminator="\r\n"))
+    return "\ufeff" + str(safe.to_csv(index=False, lineterminator="\r\n"))
