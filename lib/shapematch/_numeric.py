@@ -1,11 +1,17 @@
 """Array types, the kernel decorator and the check on whole-number settings, shared by every layer."""
 
+import hashlib
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -20,9 +26,48 @@ ZERO = cast(int, np.int64(0))
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+@cache
+def _stamp() -> str:
+    """A digest of all that machine code is made from: the files with kernels, and whatever they import."""
+    package = Path(__file__).parent
+    sources = {
+        ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): path.read_bytes()
+        for path in sorted(package.rglob("*.py"))
+    }
+    used = [module for module, source in sources.items() if re.search(rb"@\w*kernel\b", source)]
+    for module in used:
+        for origin, names in re.findall(r"from shapematch\.?(\S*) import (\([^)]*|.*)", sources[module].decode()):
+            imported = [origin, *(f"{origin}.{name}".lstrip(".") for name in re.findall(r"\w+", names))]
+            used += [name for name in imported if name in sources and name not in used]
+    return hashlib.sha256(b"".join(sources[module] for module in used)).hexdigest()[:12]
+
+
+class _StampedFiles(CompileResultCacheImpl):  # type: ignore[misc]
+    def get_filename_base(self, fullname: str, abiflags: str) -> str:
+        return f"{super().get_filename_base(fullname, abiflags)}.{_stamp()}"
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own cache sees only a kernel's own file change, though the kernels that it calls are compiled in.
+
+    The stamp is in the files' names, so another version's are never opened: they may name classes that have moved.
+    """
+
+    _impl_class = _StampedFiles
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+            for path in Path(self.cache_path).glob("*.nb[ic]"):
+                if _stamp() not in path.name:
+                    path.unlink()
+
+
 def _compile(function: _Function, **options: bool) -> _Function:
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(_Function, compiler(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError):  # there is no folder to write to
+        compiled._cache = _Cache(function)
+    return cast(_Function, compiled)
 
 
 def kernel(function: _Function) -> _Function:
