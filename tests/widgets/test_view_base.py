@@ -1,16 +1,21 @@
 """What every view inherits: the conversation with the browser, errors, and long work."""
 
 import base64
-import copy
+import json
 import threading
 
+import ipywidgets as w
 import numpy as np
 import pytest
+from IPython import InteractiveShell
 
+import shapematch as sm
 from shapematch.figures import traces
 from shapematch.figures.panels import chart_panel, matrix_panel
 from shapematch.figures.style import SOURCE, compose
+from shapematch.widgets import outputs
 from shapematch.widgets.controls import slider
+from shapematch.widgets.script import Script
 from shapematch.widgets.view import LongView, View
 
 
@@ -34,79 +39,83 @@ class Ramp(View):
         self.set(top=len(trace["name"]) + index)
 
 
-class Browser:
-    """Records the edits that a view's figure sends, and answers as plotly.js does."""
-
-    def __init__(self, view):
-        self.figure, self.edits = view.figure, []
-        names = ["_py2js_update", "_py2js_addTraces", "_py2js_deleteTraces"]
-        self.figure.observe(lambda edit: edit.new and self.edits.append(copy.deepcopy(edit.new)), names)
-        self.painted()
-
-    def painted(self):
-        self.figure.set_state({"_js2py_traceDeltas": {"trace_deltas": [], "trace_edit_id": 0}})
-        for thread in threading.enumerate():
-            if getattr(thread, "function", None) == self.figure._offer:
-                thread.join()
-
-    def click(self, trace, index):
-        points = {"trace_indexes": [trace], "point_indexes": [index]}
-        self.figure.set_state({"_js2py_pointsCallback": {"event_type": "plotly_click", "points": points}})
+def frame(view):
+    return json.loads(view.figure.get_state()["frame"])
 
 
-def unpacked(array):
-    return np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"]).tolist()
+def click(view, revision):
+    view.figure._handle_custom_msg({"revision": revision, "trace": 0, "index": 1}, [])
 
 
-def test_only_what_changed_is_sent():
+def test_a_frame_is_the_whole_figure_with_the_settings_that_it_shows():
+    view = Ramp().set(top=9)
+    sent = frame(view)
+    assert [trace["type"] for trace in sent["data"]] == ["scatter", "heatmap"] and "xaxis2" in sent["layout"]
+    assert np.frombuffer(base64.b64decode(sent["data"][0]["y"]["bdata"])).tolist() == [0, 9]
+    assert sent["settings"] == [[view.controls["top"].model_id, "value", 9]]
+    assert "xaxis2" not in frame(view.set(top=2))["layout"]
+
+
+def test_a_click_reaches_the_view_unless_it_was_on_a_picture_of_other_settings():
     view = Ramp()
-    browser = Browser(view)
-    view.set(top=4)
-    (edit,) = browser.edits
-    assert list(edit["style_data"]) == ["y"] and edit["layout_data"] == {}
-    assert unpacked(edit["style_data"]["y"][0]) == [0, 4]
-    browser.painted()
-    view.refresh()
-    assert len(browser.edits) == 1
-
-
-def test_frames_are_skipped_while_the_browser_paints(monkeypatch):
-    monkeypatch.setattr("shapematch.widgets.canvas.PATIENCE", np.inf)
-    view = Ramp()
-    browser = Browser(view)
-    for top in range(2, 7):
-        view.set(top=top)
-    assert view.figure.data[0].y[1] == 6
-    browser.painted()
-    assert [unpacked(edit["style_data"]["y"][0])[1] for edit in browser.edits] == [2, 6]
-
-
-def test_a_reloaded_page_gets_the_current_figure():
-    view = Ramp()
-    browser = Browser(view)
-    view.set(top=9)
-    state = view.figure.get_state()
-    assert [trace["type"] for trace in state["_widget_data"]] == ["scatter", "heatmap"]
-    assert unpacked(state["_widget_data"][0]["y"]) == [0, 9] and "xaxis2" in state["_widget_layout"]
-    browser.painted()
-    view.set(top=2)
-    assert browser.edits[-2]["delete_inds"] == [1] and browser.edits[-1]["layout_data"]["xaxis2"] is None
-
-
-def test_a_click_reaches_the_view():
-    view = Ramp()
-    Browser(view).click(0, 1)
+    old = frame(view)["layout"]["uirevision"]
+    click(view.set(top=2), old)
+    assert view.values.top == 2
+    click(view, frame(view)["layout"]["uirevision"])
     assert view.figure.data[0].y[1] == 5
+
+
+def test_the_figure_can_be_saved(tmp_path):
+    sm.write_html(Ramp(), tmp_path / "ramp.html")
+    assert "Ramp" in (tmp_path / "ramp.html").read_text("utf-8")
+
+
+def test_a_script_runs_again_from_the_first_paragraph_that_changed():
+    script = Script()
+    first = script.run("a = []\n\nb = [1]\n\nc = []\n1 / 0")
+    second = script.run("a = []\n\nb = [2]\n\nc = []")
+    assert second.a is first.a and (first.b, second.b) == ([1], [2]) and second.c is not first.c
+
+
+@pytest.fixture
+def cell(monkeypatch):
+    """Runs code as the cell of that name, and displays its value as Jupyter would."""
+    shell = InteractiveShell(user_ns={"Ramp": Ramp})
+    monkeypatch.setattr(outputs, "get_ipython", lambda: shell)
+    monkeypatch.setattr(outputs, "_shown", {})
+
+    def run(name, code):
+        shell.run_cell(f"view = {code}; _ = view._repr_mimebundle_()", cell_id=name).raise_error()
+        return shell.user_ns["view"]
+
+    return run
+
+
+def test_running_a_cell_again_leaves_no_more_widgets_open(cell):
+    first, count = cell("a", "Ramp()"), len(w.Widget.get_manager_state()["state"])
+    cell("a", "Ramp()")
+    assert first.comm is None and len(w.Widget.get_manager_state()["state"]) == count
+
+
+def test_a_view_lives_while_any_cell_shows_it_and_comes_back_when_shown_again(cell):
+    view = cell("a", "kept = Ramp()")
+    cell("b", "kept")
+    cell("a", "Ramp()")
+    assert view.comm
+    cell("b", "Ramp()")
+    assert view.comm is None
+    assert cell("c", "kept.set(top=3)").comm and view.controls["top"].comm
+    assert frame(view)["settings"] == [[view.controls["top"].model_id, "value", 3]]
 
 
 def test_an_error_is_shown_in_place_of_the_figure_and_raised():
     view = Ramp()
-    frame, message = view.children[2:4]
+    box, message = view.children[1:3]
     with pytest.raises(ValueError, match="unlucky"):
         view.controls["top"].value = 7
-    assert frame.layout.display == "none" and "&lt;seven&gt; is unlucky" in message.value
+    assert box.layout.display == "none" and "&lt;seven&gt; is unlucky" in message.value
     view.set(top=3)
-    assert frame.layout.display is None and "unlucky" not in message.value
+    assert box.layout.display is None and "unlucky" not in message.value
 
 
 def test_set_names_the_controls_that_exist():
@@ -162,4 +171,25 @@ def test_an_error_in_long_work_is_shown_and_raised():
     view = Counting().set(step=0)
     with pytest.raises(ArithmeticError):
         view.run()
-    assert "ArithmeticError" in view.children[3].value and view.button.description == "Run"
+    assert "ArithmeticError" in view.children[2].value and view.button.description == "Run"
+
+
+class Endless(Counting):
+    def work(self):
+        self.worker = threading.current_thread()
+        self.waiting.set()
+        while not self.gate.is_set():
+            sm.datasets.shape("cat")
+        yield 1, 0
+
+
+@pytest.mark.parametrize("action", [lambda v: v.button.click(), lambda v: v.set(step=5), lambda v: v.close()])
+def test_work_ends_in_the_middle_of_a_step(action):
+    view = Endless()
+    view.button.click()
+    assert view.waiting.wait(60) and "working" in view.caption("")
+    action(view)
+    view.worker.join(30)
+    ended = not view.worker.is_alive()
+    view.gate.set()
+    assert ended and view.caption("") == "press Run"

@@ -59,10 +59,10 @@ def match_drawing(match: Match, right: Bools | None = None) -> Drawing:
 
 
 def verdict(match: Match) -> str:
-    """One line on what ran and how it went, or why it found nothing."""
+    """One line on what ran and how it went, and below it why it found nothing."""
     if match.found is False:
-        reason = "<br>".join(map(escape, textwrap.wrap(f"{match.reason} The best guess is shown.", 84)))
-        return f'<span style="color:{WRONG}"><b>No match found.</b></span> {reason}'
+        reason = "<br>".join(map(escape, textwrap.wrap(match.reason, 76)))
+        return f'<b><span style="color:{WRONG}">No match found.</span></b> The best guess is shown.<br>{reason}'
     facts = [f"<b>{len(match.pairs):,} pairs</b> by {escape(match.method)}", f"distance {match.distance:.3f}"]
     facts += ["mirrored"] * match.mirrored + ["optimality not proved"] * (match.proved is False)
     return "  ·  ".join(facts)

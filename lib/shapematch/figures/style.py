@@ -42,8 +42,8 @@ _TEMPLATE = {
         "yaxis": _AXIS,
     }
 }
-# Room in pixels for a panel's title, for the labels of its axes, for a headline and for a legend.
-_TITLE, _LABELS, _HEADLINE, _LEGEND = 44, 46, 30, 30
+# Room in pixels for a panel's title, for the labels of its axes, for a headline, a legend and a line of text.
+_TITLE, _LABELS, _HEADLINE, _LEGEND, _LINE = 44, 46, 30, 30, 19
 _USUAL_WIDTH = 830
 
 
@@ -92,7 +92,8 @@ def colour_scale(colours: Sequence[str]) -> list[list[Any]]:
 def compose(*rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int] = 320, headline: str = "") -> Drawing:
     """Lay out rows of panels. A list within a row is a stack. `height` is in pixels, for every row or each.
 
-    Traces that have a name and `showlegend=True` appear in one legend underneath.
+    Traces that have a name and `showlegend=True` appear in one legend underneath. So do the lines of the
+    headline after its first, so that the panels stay put however long it is.
 
     >>> len(compose([Panel("Left", [{"type": "scatter"}]), Panel("Right", [{"type": "bar"}])])["data"])
     2
@@ -100,20 +101,25 @@ def compose(*rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int
     heights = np.broadcast_to(height, len(rows)).tolist()
     total = sum(heights)
     data: list[Trace] = []
-    layout: dict[str, Any] = {"template": _TEMPLATE, "annotations": []}
+    layout: dict[str, Any] = {"template": _TEMPLATE, "annotations": [], "meta": {"rooms": []}}
     for number, row in enumerate(rows):
         stacks = [[item] if isinstance(item, Panel) else item for item in row]
-        for stack, across in zip(stacks, _columns(stacks), strict=True):
+        columns = _columns(stacks)
+        for stack, across, end in zip(stacks, columns, [*(left for left, _ in columns[1:]), 1], strict=True):
             top = sum(heights[number:])
             gaps = [_LABELS if panel.labelled else 8 for panel in stack]
             each = (heights[number] - sum(gaps)) / len(stack)
             for panel, gap in zip(stack, gaps, strict=True):
-                data += _place(panel, across, [max(top - each, 0) / total, (top - _TITLE) / total], layout)
+                data += _place(panel, across, [max(top - each, 0) / total, (top - _TITLE) / total], end, layout)
                 top -= each + gap
     legend = any(trace.get("showlegend") for trace in data)
-    above, below = 6 + _HEADLINE * (1 + headline.count("<br>")) * bool(headline), 4 + _LEGEND * legend
+    headline, _, footer = headline.partition("<br>")
+    above, below = 6 + _HEADLINE * bool(headline), 4 + _LEGEND * legend
+    if footer:
+        _write(layout, footer, 0, 0, 14, yanchor="top", yshift=-below)
+        below += 6 + _LINE * (1 + footer.count("<br>"))
     if headline:
-        layout["annotations"].append(_text(headline, 0, 1, size=15))
+        _write(layout, headline, 0, 1, 15, room=1)
     layout |= {
         "height": total + above + below,
         "margin": {"l": 12, "r": 12, "t": above, "b": below, "autoexpand": False},
@@ -134,15 +140,15 @@ def _columns(stacks: Sequence[Sequence[Panel]]) -> list[list[float]]:
     ]
 
 
-def _place(panel: Panel, across: list[float], up: list[float], layout: dict[str, Any]) -> list[Trace]:
-    """Add the panel's axes and title to the layout, and return its traces bound to those axes."""
+def _place(panel: Panel, across: list[float], up: list[float], end: float, layout: dict[str, Any]) -> list[Trace]:
+    """Add the panel's axes, and a title that may reach to `end`, and return its traces bound to those axes."""
     solid = any(trace["type"].endswith("3d") for trace in panel.traces)
     count = sum(key.startswith("scene" if solid else "xaxis") for key in layout)
     number = str(count + 1) if count else ""
     if solid:
         hidden = {f"{axis}axis": {"visible": False} for axis in "xyz"}
         camera = {"eye": {"x": 0.1, "y": 0.5, "z": 1.9}, "up": {"x": 0, "y": 1, "z": 0}}
-        scene = {"aspectmode": "data", "dragmode": "orbit", "camera": camera, **hidden}
+        scene = {"aspectmode": "data", "dragmode": "orbit", "camera": camera, "uirevision": "kept", **hidden}
         layout[f"scene{number}"] = {"domain": {"x": across, "y": up}, **scene}
         binding = {"scene": f"scene{number}"}
     else:
@@ -152,10 +158,16 @@ def _place(panel: Panel, across: list[float], up: list[float], layout: dict[str,
             layout[f"yaxis{number}"]["scaleanchor"] = f"x{number}"
         binding = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
     caption = f'<span style="font-size:12px;color:{MUTED}">{panel.caption or " "}</span>'
-    layout["annotations"].append(_text(f"<b>{panel.title}</b><br>{caption}", across[0], up[1], size=14))
+    axis = f"{'scene' if solid else 'yaxis'}{number}"
+    _write(layout, f"<b>{panel.title}</b><br>{caption}", across[0], up[1], 14, end - across[0], axis)
     return [{"showlegend": False, **trace, **binding} for trace in panel.traces]
 
 
-def _text(text: str, x: float, y: float, size: int) -> dict[str, Any]:
-    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-    return {"text": text, "align": "left", "showarrow": False, "yshift": 2, "font": {"size": size}, **place}
+def _write(
+    layout: dict[str, Any], text: str, x: float, y: float, size: int, room: float = 0, axis: str = "", **more: Any
+) -> None:
+    """A live view fits the text into `room`, a share of the width, and makes way for it on the `axis` below."""
+    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 2}
+    look = {"align": "left", "showarrow": False, "font": {"size": size}}
+    layout["annotations"].append({"text": text, **look, **place, **more})
+    layout["meta"]["rooms"].append([room, axis])

@@ -1,41 +1,34 @@
 """The base of every live view: controls, one figure, and the Python that reproduces it."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
+from inspect import CO_GENERATOR
+from types import FrameType, SimpleNamespace
 from typing import Any, Self
 
 import ipywidgets as w
 
 from shapematch.figures.style import WRONG, Drawing, Trace, escape
+from shapematch.widgets import outputs
 from shapematch.widgets.canvas import Canvas
-
-_STYLE = """<style>
-.shapematch-view .widget-readout { min-width: 40px; box-shadow: none; }
-.shapematch-view .widget-inline-hbox:has(:disabled, [disabled]) { opacity: 0.4; }
-.shapematch-view .widget-hslider .slider-container { margin: 0 6px; }
-.shapematch-view .widget-checkbox { min-width: 0; }
-.shapematch-view .widget-html-content { line-height: 1.5; }
-.shapematch-view .jupyter-widget-Collapse-header { background: none; border: none; padding: 2px 8px; }
-.shapematch-view .jupyter-widget-Collapse-contents { border: none; padding: 2px 24px; }
-.shapematch-view pre { margin: 0; line-height: 1.4; white-space: pre-wrap; }
-</style>"""
+from shapematch.widgets.script import IMPORT, Script
 
 
 class View(w.VBox):  # type: ignore[misc]
     """Controls above one figure, which is redrawn in place whenever a control moves.
 
-    A subclass passes its controls by name, and writes `draw` and `code`.
+    A subclass passes its controls by name, and writes `code` and `draw`, which may take its results from `computed`.
 
     >>> from shapematch.figures import panels, style, traces
     >>> from shapematch.widgets.controls import slider
     >>> class Ramp(View):
-    ...     def draw(self):
-    ...         ramp = traces.curve([0, 1], [0, self.values.top], style.SOURCE)
-    ...         return style.compose([panels.chart_panel("A ramp", [ramp], x="x", y="y")])
     ...     def code(self):
-    ...         return f"top = {self.values.top}"
+    ...         return f"heights = [0, {self.values.top}]"
+    ...     def draw(self):
+    ...         ramp = traces.curve([0, 1], self.computed().heights, style.SOURCE)
+    ...         return style.compose([panels.chart_panel("A ramp", [ramp], x="x", y="y")])
     >>> Ramp(top=slider("Top", 1, 0, 9)).set(top=4).figure.data[0].y.tolist()
     [0.0, 4.0]
     """
@@ -45,19 +38,19 @@ class View(w.VBox):  # type: ignore[misc]
         self._lock = threading.RLock()
         #: Plain text under the figure, which `draw` may set.
         self.note = ""
-        self._holding = True
-        self.figure = Canvas(self.draw(), self._click, self._lock)
-        self._holding = False
+        self._script, self._revision = Script(), 0
+        self.figure = Canvas(self._click)
         self._message, self._code = w.HTML(layout={"margin": "0 12px"}), w.HTML()
-        self._frame = w.VBox([self.figure], layout={"overflow": "hidden"})
+        self._frame = w.VBox([self.figure.painter], layout={"overflow": "hidden"})
+        self._holding = True
+        self._redraw()
+        self._holding = False
         columns = {"grid_template_columns": "repeat(auto-fill, minmax(260px, 1fr))", "grid_gap": "0 2px"}
         self._grid = w.GridBox(
             list(controls.values()), layout=columns | {"overflow": "hidden", "padding": "4px 10px 0 0"}
         )
-        self._describe()
         python = w.Accordion([self._code], titles=["The same in Python"])
-        style = w.HTML(_STYLE, layout={"display": "none"})
-        super().__init__([style, self._grid, self._frame, self._message, python], layout={"max_width": "1200px"})
+        super().__init__([self._grid, self._frame, self._message, python], layout={"max_width": "1200px"})
         self.add_class("shapematch-view")
         for control in controls.values():
             if control.has_trait("value"):
@@ -68,8 +61,12 @@ class View(w.VBox):  # type: ignore[misc]
         raise NotImplementedError
 
     def code(self) -> str:
-        """Python that reproduces what `draw` has just shown, given `import shapematch as sm`."""
+        """Python that reproduces what `draw` shows, given `import shapematch as sm`."""
         raise NotImplementedError
+
+    def computed(self, code: str | None = None) -> SimpleNamespace:
+        """The variables of `self.code()`, or of its first paragraphs. What has not changed is not run again."""
+        return self._script.run(code or self.code())
 
     def clicked(self, trace: Trace, index: Any) -> None:
         """Respond to a click on point `index` of a trace, or on (row, column) of a heat map."""
@@ -99,26 +96,29 @@ class View(w.VBox):  # type: ignore[misc]
             pass
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
+    def changing(self, keep_zoom: bool = False) -> Iterator[None]:
         """Redraw once when the block ends. An error takes the place of the figure, and is raised too."""
         with self._lock:
             if self._holding:
                 yield
                 return
-            self._holding = True
+            self._holding = self.figure.working = True
+            self._revision += not keep_zoom
             try:
                 yield
-                self.note = ""
-                self.figure.draw(self.draw())
-                self._describe()
-            except Exception as error:
+                self._redraw()
+            except BaseException as error:
                 self._show(f'<b style="color:{WRONG}">{type(error).__name__}:</b> {escape(error)}', None)
                 raise
             finally:
                 self._holding = False
 
-    def _describe(self) -> None:
-        self._show(escape(self.note), f"import shapematch as sm\n\n{self.code()}")
+    def _redraw(self) -> None:
+        self.note = ""
+        plain = w.Checkbox | w.ToggleButton | w.Text | w.IntSlider | w.FloatSlider | w.FloatRangeSlider
+        watched = [item for item in self.controls.values() if isinstance(item, plain) or "index" in item.keys]
+        self.figure.draw(self.draw(), watched, self._revision)
+        self._show(escape(self.note), IMPORT + self.code())
 
     def _show(self, message: str, code: str | None) -> None:
         self._frame.layout.display = "none" if code is None else None
@@ -129,8 +129,12 @@ class View(w.VBox):  # type: ignore[misc]
         self.refresh()
 
     def _click(self, trace: Trace, index: Any) -> None:
-        with self.changing():
+        with self.changing(keep_zoom=True):
             self.clicked(trace, index)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        outputs.show([self.figure, self])
+        return super()._repr_mimebundle_(**options)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: a live view. Run this cell in Jupyter to see it.>"
@@ -153,48 +157,92 @@ class LongView(View):
         self.button.on_click(self._pressed)
 
     def work(self) -> Iterator[tuple[float, Any]]:
-        """Yield (share done, one more result) after each short piece of the work."""
+        """Yield (share done, one more result) after each piece of the work."""
         raise NotImplementedError
+
+    def steps(self, total: int) -> Iterator[tuple[float, Any]]:
+        """`work` for a view whose code leaves an iterator of `total` results in the variable `steps`."""
+        for done, result in enumerate(Script().run(self.code()).steps, 1):
+            yield done / total, result
+
+    def caption(self, of_results: str) -> str:
+        """What to write over the results, or over the empty chart."""
+        return of_results if self.results else "working on the first result…" if self._running else "press Run"
 
     def run(self) -> Self:
         """Do all the work now."""
-        self._follow(self._start())
+        steps = self._start()
+        self._follow(steps, steps)
         return self
 
     def stop(self) -> None:
         """Keep the results so far, and do no more."""
+        with self.changing(keep_zoom=True):
+            self._set_running(None)
+
+    def close(self) -> None:
         self._running = None
-        self.button.description, self.button.icon = "Run", "play"
+        super().close()
+
+    def _set_running(self, steps: Iterator[tuple[float, Any]] | None) -> None:
+        self._running = steps
+        self.button.description, self.button.icon = ("Stop", "stop") if steps else ("Run", "play")
+        (self.add_class if steps else self.remove_class)("shapematch-running")
 
     def _pressed(self, button: w.Button) -> None:
         if self._running:
             self.stop()
         else:
-            threading.Thread(target=self._follow, args=[self._start()], daemon=True).start()
+            steps = self._start()
+            threading.Thread(target=self._follow, args=[steps, self._stoppable(steps)], daemon=True).start()
 
     def _start(self) -> Iterator[tuple[float, Any]]:
         with self.changing():
             self._moved(None)
-            self._running = steps = self.work()
-            self.button.description, self.button.icon = "Stop", "stop"
+            self._set_running(steps := self.work())
         return steps
 
-    def _follow(self, steps: Iterator[tuple[float, Any]]) -> None:
+    def _stoppable(self, steps: Iterator[tuple[float, Any]]) -> Iterator[tuple[float, Any]]:
+        """The steps. One may take minutes, so once they are unwanted its next call into the library ends it."""
+
+        def watch(frame: FrameType, event: str, argument: Any) -> None:
+            # Not in a generator, which may be closing and would ignore it. joblib may be waiting for its workers.
+            if self._running is steps or frame.f_code.co_flags & CO_GENERATOR:
+                return
+            if frame.f_globals.get("__name__", "").startswith(("shapematch.", "joblib.parallel")):
+                raise _Stopped
+
+        while True:
+            sys.settrace(watch)
+            try:
+                step = next(steps)
+            except (StopIteration, _Stopped):
+                return
+            finally:
+                sys.settrace(None)
+            yield step
+
+    def _follow(self, run: object, steps: Iterator[tuple[float, Any]]) -> None:
         try:
             for done, result in steps:
-                with self.changing():
-                    if self._running is not steps:
+                with self.changing(keep_zoom=True):
+                    if self._running is not run:
                         return
                     self.results.append(result)
                     self.progress.value = done
-        except Exception:
-            with self.changing():
-                raise
-        finally:
-            if self._running is steps:
-                self.stop()
+        except BaseException:
+            if self._running is run:
+                with self.changing():
+                    self._set_running(None)
+                    raise
+        if self._running is run:
+            self.stop()
 
     def _moved(self, change: Any) -> None:
         with self.changing():
-            self.stop()
+            self._set_running(None)
             self.results, self.progress.value = [], 0
+
+
+class _Stopped(BaseException):
+    """Not an Exception, which work may catch to count a failed trial."""
