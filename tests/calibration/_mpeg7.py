@@ -5,6 +5,7 @@ from tests.benchmarks.part_cases import part_trial
 
 import shapematch as sm
 from shapematch.experiments.labelled import classes, labelled_shapes
+from shapematch.experiments.part_retrieval import winding_parts
 
 
 def tuning_half():
@@ -22,12 +23,16 @@ def average_precision(distances, asked, labels):
 
 
 def random_parts(shapes, seed):
-    """(index, part) for every fourth shape: 20% to 50% of it, and one time in three with a jitter of 0.2%.
+    """(index, part) for every fourth shape, none of which the benchmark cuts a part from.
 
-    The first shape of each class is passed over, since the benchmark cuts its random parts from that.
+    A part is 20% to 50% of its outline: in turn a random stretch, the most winding one, and one with 0.2% of jitter.
     """
     rng = np.random.default_rng(seed)
-    for count, index in enumerate(range(1, len(shapes), 4)):
+    for count, index in enumerate(range(2, len(shapes), 4)):
         start, share = rng.random(), rng.uniform(0.2, 0.5)
-        shaky = part_trial(shapes[index], rng, points=100, jitter=0.002).source
-        yield index, shaky if count % 3 == 0 else shapes[index].part(start, start + share)
+        kinds = (
+            shapes[index].part(start, start + share),
+            winding_parts(shapes, [index], share)[0].part,
+            part_trial(shapes[index], rng, points=100, jitter=0.002).source,
+        )
+        yield index, kinds[count % 3]

@@ -1,8 +1,8 @@
-"""Search by part: 175 random parts (seed 0), sought among the 700 shapes of MPEG-7's tuning half.
+"""Search by part: 175 parts (seed 0), sought among the 700 shapes of MPEG-7's tuning half.
 
 The score is the share of the part's class among the best 1 to 20 hits, on average, plus a tenth of the share of parts
-whose own outline comes first. The search starts from the middle of each grid, and ignores gains that are within the
-noise of so few parts.
+whose own outline comes first. The search starts from the middle of each grid, which an earlier tuning on this half
+chose, and leaves it only for a gain of twice the standard error.
 """
 
 from unittest.mock import patch
@@ -49,7 +49,7 @@ def fit():
         return 100 * precisions.mean() + (10 if hits[0] == index else 0)
 
     def score():
-        return np.mean([merit(index, part) for index, part in parts])
+        return [merit(index, part) for index, part in parts]
 
     with patch.object(Scanner, "scan", remembered), joblib.parallel_config(n_jobs=1):
-        return coordinate_search(score, NAMES, {name: grid[1] for name, grid in NAMES.items()}, least_gain=0.3)
+        return coordinate_search(score, NAMES, {name: grid[1] for name, grid in NAMES.items()})

@@ -1,6 +1,6 @@
 """Re-ranking: mean average precision on MPEG-7's tuning half, with the first 5, 10 and all 20 shapes of each class.
 
-HIT_DECAY is then fitted on 175 random parts (seed 1), half of them sought without their own outline.
+HIT_DECAY is then fitted on 175 parts (seed 1), half of them sought without their own outline.
 """
 
 from unittest.mock import patch
@@ -17,7 +17,6 @@ from shapematch.retrieval.reranking import reranked, reranked_query, warmths
 OF_THE_GRAPH = {
     "LINKED_SHARE": (1.0, 0.5, 0.75),
     "LINK_DECAY": (1.0, 0.5, 1.5, 2.0, 3.0),
-    "ONE_SIDED": (1.0, 0.01, 0.03, 0.1, 0.3),
     "DIFFUSION_STEPS": (8, 16, 32),
 }
 NAMES = *OF_THE_GRAPH, "HIT_DECAY"

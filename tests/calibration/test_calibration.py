@@ -25,3 +25,9 @@ def test_the_search_climbs_a_ridge_and_restores_what_is_shipped(monkeypatch):
 
     assert coordinate_search(ridge, {"X": range(9), "Y": range(9)}, {"X": 0, "Y": 0}) == {"X": 4, "Y": 4}
     assert fitted.X == fitted.Y == -1
+
+
+@pytest.mark.parametrize(("gains", "chosen"), [([9, -8, 1, 0], 0), ([0.5, 0.4, 0.6, 0.5], 1)])
+def test_the_search_ignores_a_gain_within_the_noise_of_its_trials(monkeypatch, gains, chosen):
+    monkeypatch.setattr(fitted, "X", -1, raising=False)
+    assert coordinate_search(lambda: [fitted.X * gain for gain in gains], {"X": (0, 1)}, {"X": 0}) == {"X": chosen}

@@ -1,6 +1,7 @@
 import _thread
 import pickle
 import signal
+from dataclasses import replace
 
 import joblib
 import numpy as np
@@ -11,6 +12,8 @@ from tests.benchmarks.part_cases import part_trial
 
 import shapematch as sm
 from shapematch.experiments.labelled import labelled_shapes
+from shapematch.matching.outlines import distance
+from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles
 from shapematch.retrieval import by_part, pairwise, reranking, scanning
 from shapematch.retrieval.work import run_all
 
@@ -49,6 +52,29 @@ def test_matrices_are_valid_for_scipy(rerank, count):
     matrix = sm.Collection(outlines).distances(rerank)
     assert len(squareform(matrix)) == count * (count - 1) // 2  # which checks symmetry and diagonal exactly
     assert np.isfinite(matrix).all() and (matrix + np.eye(count) > 0).all()
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_the_distance_is_symmetric_even_between_equally_winding_outlines(few, tied):
+    profiles = Profiles.of(few.contours)
+    if tied:
+        profiles = replace(profiles, windiness=np.ones(len(few)))
+    matrix = np.array([distance.distances(profiles[[i]], profiles) for i in range(len(few))])
+    assert np.allclose(matrix, matrix.T, rtol=1e-9, atol=0)
+
+
+def test_the_banded_warp_agrees_with_a_full_table():
+    rng, band, shift, gap = np.random.default_rng(0), distance.BAND, 7, np.float32(0.2)
+    first, tiled = (rng.random((STRETCHES, size), np.float32) for size in (SAMPLES, 2 * SAMPLES + band))
+    costs = cdist(first.T, tiled.T, "cityblock")
+    totals = np.full(costs.shape, np.inf)
+    totals[0, shift : shift + band] = costs[0, shift : shift + band]
+    for i in range(1, SAMPLES):
+        for j in range(i + shift, i + shift + band):
+            slipped = min(totals[i - 1, j], totals[i, j - 1]) + gap + costs[i, j] / 2
+            totals[i, j] = min(totals[i - 1, j - 1] + costs[i, j], slipped)
+    rows = np.full((band + 2, SAMPLES), 1e9, np.float32)
+    assert distance._banded_dtw(first, tiled, shift, gap, rows) == pytest.approx(totals[-1].min(), rel=1e-5)
 
 
 def test_a_returned_matrix_is_the_callers_own(few):

@@ -43,11 +43,10 @@ SHORT_CHORD = 3  # in 768ths of the outline: the finer scale of roughness
 LONG_CHORD = 8  # the coarser one
 
 # Topic: reranking
-LINKED_SHARE = 0.75  # of the neighbours that set a shape's unit of distance, the share that it links to
-LINK_DECAY = 1.5  # how fast a link weakens with its squared length
-ONE_SIDED = 0.1  # the weight of a link that only one of its ends asks for
+LINKED_SHARE = 0.5  # of the neighbours that set a shape's unit of distance, the share that it links to
+LINK_DECAY = 1.0  # how fast a link weakens with its squared length
 DIFFUSION_STEPS = 32  # how far heat spreads
-HIT_DECAY = 8  # the power of its distance by which a hit's say in a re-ranked search falls
+HIT_DECAY = 16  # the power of its distance by which a hit's say in a re-ranked search falls
 
 # Topic: part_search
 DETAIL_WEIGHT = 0.45  # of the warp of detail in a part's distance; the warp of form has the rest
@@ -56,7 +55,7 @@ SHARE_PENALTY = 0.2  # how fast a distance grows with the squared logarithm of t
 USUAL_SHARE = 0.35  # of an outline, that a part covers
 JITTER_BLUR = 2.5  # the smoothing of a shaky part, over its jitter
 LOUD_JITTER = 0.003  # in lengths of the part: the jitter that halves the weight of detail
-NEAR_COPY = 0.0015  # in lengths of the part: the gap after a rigid fit that halves a distance
+NEAR_COPY = 0.0007  # in lengths of the part: the gap after a rigid fit that halves a distance
 SLIP_PRICE = 0.05  # the cost of staying on a point, or skipping one
 FAINT_BEND = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
 REACH_DECAY = 0.3  # the power of its reach by which a neighbour's offset counts for less

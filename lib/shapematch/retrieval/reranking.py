@@ -32,7 +32,7 @@ def warmths(distances: Floats) -> Floats:
     lengths = np.take_along_axis(distances, nearest, axis=1) / (units[:, None] * units[nearest])
     weights = np.exp(-fitted.LINK_DECAY * lengths**2) + 1e-12
     links = csr_array((weights.ravel(), nearest.ravel(), linked * np.arange(count + 1)), (count, count))
-    links = links.minimum(links.T) + fitted.ONE_SIDED * links.maximum(links.T)
+    links = links + links.T
     degrees = np.sqrt(links.sum(axis=1))
     links = (links / degrees / degrees[:, None]).tocsr()
 
