@@ -16,10 +16,11 @@ def tuning_half():
 
 
 def average_precision(distances, asked, labels):
-    """In percent, over queries of the classes `asked`. It is smoother than a count of hits. Classes are of one size."""
+    """In percent, for each class, over queries of the classes `asked`. Classes are of one size."""
     right = np.asarray(labels)[distances.argsort(axis=1)] == np.asarray(asked)[:, None]
     ranks = np.nonzero(right)[1].reshape(len(right), -1) + 1
-    return 100 * (np.arange(1, ranks.shape[1] + 1) / ranks).mean()
+    precisions = 100 * (np.arange(1, ranks.shape[1] + 1) / ranks).mean(axis=1)
+    return np.bincount(asked, precisions) / np.bincount(asked)
 
 
 def random_parts(shapes, seed):

@@ -45,6 +45,6 @@ def fit():
 
     def score():
         distances = combined(*measured(*(getattr(fitted, name) for name in OF_THE_TERMS)))
-        return average_precision(distances, shapes.labels, shapes.labels)
+        return average_precision(distances, shapes.labels, shapes.labels).mean()
 
     return coordinate_search(score, NAMES, {name: grid[0] for name, grid in NAMES.items()}, least_gain=0.005)

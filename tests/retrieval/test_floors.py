@@ -13,7 +13,7 @@ from shapematch.matching.outlines.distance import combined, terms
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.retrieval.reranking import reranked, warmths
 
-BULLSEYE, RERANKED, BY_PART = 97.55, 98.6, 65.0  # they score 97.71, 99.09 and 67.3
+BULLSEYE, RERANKED, BY_PART = 97.55, 98.6, 65.0
 
 
 @pytest.fixture(scope="module")

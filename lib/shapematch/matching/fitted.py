@@ -43,10 +43,11 @@ SHORT_CHORD = 3  # in 768ths of the outline: the finer scale of roughness
 LONG_CHORD = 8  # the coarser one
 
 # Topic: reranking
-LINKED_SHARE = 0.5  # of the neighbours that set a shape's unit of distance, the share that it links to
-LINK_DECAY = 1.0  # how fast a link weakens with its squared length
+LINKED_SHARE = 0.75  # of the neighbours that set a shape's unit of distance, the share that it links to
+LINK_DECAY = 1.5  # how fast a link weakens with its squared length
+ONE_SIDED = 0.1  # the weight of a link that only one of its ends asks for
 DIFFUSION_STEPS = 32  # how far heat spreads
-HIT_DECAY = 16  # the power of its distance by which a hit's say in a re-ranked search falls
+HIT_DECAY = 8  # the power of its distance by which a hit's say in a re-ranked search falls
 
 # Topic: part_search
 DETAIL_WEIGHT = 0.45  # of the warp of detail in a part's distance; the warp of form has the rest

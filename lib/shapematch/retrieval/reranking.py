@@ -23,7 +23,7 @@ def warmths(distances: Floats) -> Floats:
     count = len(distances)
     # Larger collections tend to have larger classes.
     around = min(round(np.sqrt(count) / 2) + 1, MOST_NEIGHBOURS, count)
-    linked = min(int(fitted.LINKED_SHARE * around) + 1, count)
+    linked = min(max(int(fitted.LINKED_SHARE * around), 2) + 1, count)  # itself, and at least a chain's two
     cuts = blocks(count, 64)
     # Each shape measures distance in its own unit, so that tight and loose classes are linked alike.
     units = np.concatenate([np.partition(distances[cut], around - 1)[:, :around].sum(axis=1) for cut in cuts])
@@ -32,7 +32,7 @@ def warmths(distances: Floats) -> Floats:
     lengths = np.take_along_axis(distances, nearest, axis=1) / (units[:, None] * units[nearest])
     weights = np.exp(-fitted.LINK_DECAY * lengths**2) + 1e-12
     links = csr_array((weights.ravel(), nearest.ravel(), linked * np.arange(count + 1)), (count, count))
-    links = links + links.T
+    links = links.minimum(links.T) + fitted.ONE_SIDED * links.maximum(links.T)
     degrees = np.sqrt(links.sum(axis=1))
     links = (links / degrees / degrees[:, None]).tocsr()
 
