@@ -16,9 +16,6 @@ from shapematch.solvers.hugin import Hugin
 from shapematch.solvers.ktree import KTree
 from shapematch.solvers.restrictions import Pairs, Restrictions, checked_pins, is_forbidden, log_prior
 
-RIVALS = 8  # runners-up that are kept
-SLACK = 2.0  # and that may cost this many times as much as the best
-
 
 @dataclass(frozen=True, eq=False)
 class Labelling:
@@ -30,8 +27,6 @@ class Labelling:
     cost: float
     #: Whether no map costs less; None from a solver that cannot tell.
     proved: bool | None
-    #: Nearly as good maps with other images of the base, best first, as far as the search met them.
-    rivals: tuple[Ints, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -124,8 +119,8 @@ class _Search(NamedTuple):
     rules: Restrictions
     reflection: bool
     step: float  # a cost that is small beside the spacing of the points
-    maps: Ints  # the cheapest so far, in order
-    costs: Floats
+    best: Ints  # the cheapest map so far
+    cost: Floats  # its cost, in an array so that a kernel can lower it
 
 
 def _branch_and_bound(
@@ -141,29 +136,28 @@ def _branch_and_bound(
     corners, handedness = pattern[base], orientation(pattern, base[None])[0]
     width = max((index.boxes[1, 1] - index.boxes[1, 0]).tolist()) or 1.0
     step = (width / size ** (1 / dimensions) / 32) ** 2
-    maps, costs = np.empty((RIVALS + 1, count), np.int64), np.full(RIVALS + 1, np.inf)
+    best, cost = np.empty(count, np.int64), np.full(1, np.inf)
     # Small problems skip the tight bounds, which would cost more to set up than they save.
     bound = step * min(max(5e5 / size**dimensions, 1 / 4), 200)
     anchor, batch = rules.pinned[base[0]], max(1, 2**14 // count)
-    search, latest = _Search(pattern, index, base, rules, bool(reflection), step, maps, costs), None
+    search, latest = _Search(pattern, index, base, rules, bool(reflection), step, best, cost), None
 
     def complete(images: Ints, edge_costs: Floats, limit: float) -> None:
         sides = orientation(index.points, images) * handedness
         budget.left -= _complete(search, images, edge_costs, sides, limit)
 
-    while costs[0] == np.inf and not budget.spent:
+    while cost[0] == np.inf and not budget.spent:
         for latest in base_images(index, corners, bound, budget, anchor=anchor, batch=batch):
             complete(*latest, bound)
-        if costs[0] == np.inf and bound > 1e3 * count * (width + np.ptp(corners, axis=0).max()) ** 2:
+        if cost[0] == np.inf and bound > 1e3 * count * (width + np.ptp(corners, axis=0).max()) ** 2:
             raise ValueError(_IMPOSSIBLE)
         bound *= 3
     proved = not budget.spent
-    if costs[0] == np.inf and latest:  # out of budget: settle for any whole map
+    if cost[0] == np.inf and latest:  # out of budget: settle for any whole map
         complete(latest[0][:8], latest[1][:8], np.inf)
-    if costs[0] == np.inf:
+    if cost[0] == np.inf:
         raise ValueError("The budget ran out before any map was found: raise it, or use the default method.")
-    found = index.rows[maps[costs <= SLACK * costs[0] + step * 1e-9]]
-    return Labelling(found[0], _cost(pattern, index.points, base, maps[0]), proved, tuple(found[1:]))
+    return Labelling(index.rows[best], _cost(pattern, index.points, base, best), proved)
 
 
 @kernel
@@ -180,13 +174,13 @@ def _cost(pattern: Floats, points: Floats, base: Ints, images: Ints) -> float:
 
 @kernel
 def _complete(search: _Search, images: Ints, edge_costs: Floats, sides: Floats, bound: float) -> int:
-    """Extend each image of the base to a whole map, and keep the cheapest ones within `bound`, in order."""
-    pattern, index, base, (pinned, forbidden), reflection, step, maps, costs = search
+    """Extend each image of the base to a whole map, and keep the cheapest within `bound`."""
+    pattern, index, base, (pinned, forbidden), reflection, step, best, cost = search
     count, size = len(pattern), len(base)
     options, errors = np.empty(len(index.rows), np.int64), np.empty(len(index.rows))
     trial, radii, work = np.empty(count, np.int64), np.empty(size), 0
     for row in range(len(images)):
-        limit = min(bound, SLACK * costs[0] + step * 1e-9, costs[-1])
+        limit = min(bound, cost[0])
         total, centres = edge_costs[row] if reflection or sides[row] >= 0 else np.nan, images[row]
         for corner in range(size):
             i, j = base[corner], centres[corner]
@@ -214,17 +208,10 @@ def _complete(search: _Search, images: Ints, edge_costs: Floats, sides: Floats, 
                 if room == limit - total:
                     break
             total += least
-        if total <= limit and total < np.inf:
-            if sides[row] < 0:  # a mirror image loses ties
-                total += 1e-10 * total + 1e-11 * step
-            place = len(costs) - 1
-            if total < costs[place]:
-                while place > 0 and costs[place - 1] > total:
-                    costs[place] = costs[place - 1]
-                    for i in range(count):
-                        maps[place, i] = maps[place - 1, i]
-                    place -= 1
-                costs[place] = total
-                for i in range(count):
-                    maps[place, i] = trial[i]
+        if sides[row] < 0:  # a mirror image loses ties
+            total += 1e-10 * total + 1e-11 * step
+        if total <= bound and total < cost[0]:
+            cost[0] = total
+            for i in range(count):
+                best[i] = trial[i]
     return work

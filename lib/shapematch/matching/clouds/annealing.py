@@ -23,6 +23,8 @@ class Stage(NamedTuple):
     blur: tuple[float, float]  # in radii of the warped pattern
     stiffness: tuple[float, float]
     survivors: int
+    margin: float = 0.2  # a warp drops out when it trails by this much log likelihood a point
+    apart: float = 0.0  # or when it lies this close to a better one, in radii of the field
 
 
 QUICK = (
@@ -41,24 +43,28 @@ CLOSE = (
     Stage(100, 16, 14, (0.1, 0.06), (10, 2), 12),
     QUICK[-1],
 )
+#: For the best placements that differ from each other, however poor.
+VARIED = tuple(
+    stage._replace(survivors=survivors, margin=np.inf, apart=apart)
+    for stage, survivors, apart in zip(PATIENT, (32, 10, 6), (0.3, 0.5, 0.5), strict=True)
+)
 LARGE = Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
 FINEST = 0.5  # the least blur, in gaps between points
-MARGIN = 0.2  # a warp drops out when it trails by this much log likelihood a point
-PIN = 0.3  # the weight of a pin on the same scale
+PIN = 0.3  # the weight of a pin, in log likelihood a point
 
 
 def anneal(problem: Problem, warps: Warps, stages: tuple[Stage, ...]) -> tuple[Warps, Floats]:
     """The best few warps, best first, with their scores."""
     warps = warps.take(np.array(distinct(warps(*problem.at(slice(24))), 0.1, len(warps))))
-    for stage in stages + (LARGE,) * (problem.capacity > 600):
+    for stage in stages + (LARGE._replace(margin=stages[-1].margin),) * (problem.capacity > 600):
         warps, scores = _run(problem, warps, stage)
         misses = warps(*problem.at(problem.pins[:, 0])) - problem.field.points[problem.pins[:, 1]]
         scores -= PIN * np.log1p((misses**2).sum(axis=2) / (0.1 * warps.scales[:, None]) ** 2).sum(axis=1)
         order = np.argsort(0.01 * warps.mirrored - scores, kind="stable")
         if stage is not stages[0]:
-            order = order[scores[order] > scores.max() - MARGIN]
+            order = order[scores[order] > scores.max() - stage.margin]
         placings = warps.take(order)(*problem.at(slice(24)))
-        order = order[distinct(placings, 0.7 * stage.blur[1], stage.survivors)]
+        order = order[distinct(placings, max(0.7 * stage.blur[1], stage.apart), stage.survivors)]
         warps = warps.take(order)
     return warps, scores[order]
 

@@ -1,4 +1,4 @@
-"""A finished warp, and what it says about pairs and about chance."""
+"""A finished warp, and what it says about pairs."""
 
 from dataclasses import dataclass
 
@@ -51,16 +51,6 @@ class Fit:
         pinned = self.chance_of(self.problem.settings.pin).sum()
         return float(self.evidence - self.problem.single_cost * singles + 5 * self.tie * pinned)
 
-    @property
-    def log_false_alarms(self) -> float:
-        """The log of how often chance fits this well, allowing that any stroke can be bent onto another.
-
-        Strokes and surfaces are far from a blur, so unrelated ones gather evidence too. A fit must gather at
-        least half as much as the field's own points give for each other.
-        """
-        taken = np.bincount(self.options.ravel(), self.chances.ravel(), len(self.problem.field)).astype(float)
-        return float(3 + 0.1 * taken.sum() + 0.5 * self.problem.self_evidence(taken) - self.evidence)
-
     def chance_of(self, pairs: ArrayLike) -> Floats:
         """The chance of each pair of a pattern row and a field row."""
         rows, columns = self.problem.places(pairs).T
@@ -96,18 +86,3 @@ def listed(options: Ints, pairs: Ints) -> Bools:
     if not len(pairs):
         return np.zeros(options.shape, bool)
     return np.isin(options * len(options) + np.arange(len(options))[:, None], pairs @ [1, len(options)])
-
-
-def confidence(fits: list[Fit], pairs: Ints) -> Floats:
-    """The chance that each of the first fit's pairs joins a point to its very own copy, averaged over rival fits.
-
-    Chances under one warp ignore that a row of points may have slid along by one place, or that the clouds
-    may be separate samples of a shape. Both become likely as the noise nears the gaps between points.
-    """
-    best = fits[0]
-    weights = np.exp((np.array([fit.posterior for fit in fits]) - best.posterior) / best.tie)
-    each = [fit.chance_of(pairs if fit.problem is best.problem else pairs[:, ::-1]) for fit in fits]
-    chances = weights @ np.array(each) / weights.sum()
-    distinct = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / 8)
-    better_than_chance = 1 / (1 + np.exp(min(best.log_false_alarms / 2 + 3, 50)))
-    return np.asarray(np.clip(chances * distinct * better_than_chance, 0, 1))

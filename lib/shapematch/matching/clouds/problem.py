@@ -157,13 +157,3 @@ class Problem:
         points = self.field.points
         bells = np.exp(-0.5 * cdist(points, points[:200], "sqeuclidean") / BLUR**2)
         return np.asarray((bells.mean(axis=1) + 1 / len(points)) / (2 * np.pi * BLUR**2) ** (points.shape[1] / 2))
-
-    def self_evidence(self, weights: Floats) -> float:
-        """How much better than the blur the field's own points predict each other: a weighted sum of logs."""
-        m, dimensions = self.field.points.shape
-        squares = self.tree.query(self.field.points, min(30, m))[0][:, 1:] ** 2
-        sums = []
-        for width in self.spacing * np.array([0.7, 1, 1.4, 2, 3]):
-            sharp = np.exp(-0.5 * squares / width**2).sum(axis=1) / (2 * np.pi * width**2) ** (dimensions / 2)
-            sums.append(weights @ np.log(0.95 * sharp / (m * self.density) + 0.05))
-        return max(*sums, 0.0)

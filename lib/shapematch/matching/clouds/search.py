@@ -8,9 +8,9 @@ from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.starts import dense_poses, seeded_poses, whole_poses
 from shapematch.matching.clouds.warps import Warps
-from shapematch.matching.verdict import LOG_FOUND
 
 LOPSIDED = 2.5  # a cloud with this many times the points of the other is not warped onto it
+PROMISING = 0.7  # the log evidence a point below which given starts get a second, patient try
 TWIN = 0.02  # annealed warps whose scores are this close may be equally good
 
 
@@ -32,9 +32,9 @@ def search(problem: Problem) -> list[Fit]:
 
 
 def search_from(problem: Problem, starts: Warps) -> list[Fit]:
-    """The same from given starts alone. They are taken to lie close, unless a whole cloud goes unfound."""
+    """The same from given starts alone. They are taken to lie close, unless a whole cloud then fits poorly."""
     fits = _refine(problem, starts, CLOSE)
-    if problem.settings.partial or fits[0].log_false_alarms < LOG_FOUND:
+    if problem.settings.partial or fits[0].evidence > PROMISING * problem.capacity:
         return fits
     return _ranked(fits + _refine(problem, starts, PATIENT))
 

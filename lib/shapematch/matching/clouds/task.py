@@ -18,14 +18,14 @@ from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline, fit
 from shapematch.matching.clouds.em import converge
 from shapematch.matching.clouds.filtering import filtered_poses, second_pass
-from shapematch.matching.clouds.fit import PAIRED, Fit, confidence
+from shapematch.matching.clouds.fit import PAIRED, Fit
+from shapematch.matching.clouds.judging import judge
 from shapematch.matching.clouds.problem import Cloud, Problem
 from shapematch.matching.clouds.search import search, search_from
 from shapematch.matching.clouds.starts import likeliest_pose
 from shapematch.matching.clouds.warps import farthest_rows
-from shapematch.matching.result import Match, Verdict
+from shapematch.matching.result import Match
 from shapematch.matching.settings import NO_PAIR, Settings
-from shapematch.matching.verdict import LOG_FOUND, explain
 from shapematch.solvers.particle_filter import ParticleFilter
 
 MAX_POINTS = 50_000
@@ -69,15 +69,12 @@ def _report(source: Points, target: Points, fits: list[Fit], pairs: Ints, name: 
     best, settings = fits[0], fits[0].problem.settings
     pairs = pairs if len(pairs) else best.problem.rows(best.nearest_pair())
     pairs = pairs[np.lexsort(pairs.T[::-1])]
-    alarms, anchors = best.log_false_alarms, _anchors(best)
-    bends = settings.model == "deformable"
+    anchors, bends = _anchors(best), settings.model == "deformable"
     return Match(
         source=source,
         target=target,
         pairs=pairs,
-        judge=partial(
-            Verdict, alarms < LOG_FOUND, explain(alarms, len(pairs), source, target, settings), confidence(fits, pairs)
-        ),
+        judge=partial(judge, fits, pairs, source, target),
         transform=ThinPlateSpline(*anchors, 1e-6) if bends else fit(settings.model, *anchors, mirrored=best.mirrored),
         distance=_distance(source, target, pairs, best),
         mirrored=best.mirrored,

@@ -1,4 +1,4 @@
-"""Is a match better than chance, given the density of the points?
+"""The measure by which the search ranks matches.
 
 Suppose that the field were scattered at random, as densely as it is around the matched points. The number
 of matches expected to fit as closely as this one is then the density to the power of the number of pairs,
@@ -14,6 +14,7 @@ import numpy as np
 from shapematch._numeric import Floats, kernel
 from shapematch.geometry.kdtree import KDTree, build_tree, nearest
 
+LOG_FOUND = math.log(1e-3)  # a match is found if chance gives one as good less often than this
 NEIGHBOURS = 6  # that measure the local density
 RESOLUTION = 1e-7  # of the spacing: smaller residuals are rounding
 STATED_WEIGHT = 20  # a stated noise level counts as much as this many measured residuals
@@ -71,29 +72,32 @@ def _measure(tree: KDTree, spacing: Floats, covariance: Floats) -> None:
 
 
 @kernel
-def log_chance(
-    size: int,
-    sides: Floats,
-    freedom: Freedom,
-    pairs: int,
-    offered: int,
-    error: float,
-    log_spacing: float,
-    noise: float,
-) -> float:
-    """The log of the number of matches this good that chance would give. Below `LOG_FOUND` means found.
+def log_poses(field: Field, freedom: Freedom, log_spacing: float) -> float:
+    """How many poses can be told apart, in logs."""
+    size, dimensions = field.tree.points.shape
+    log_range = math.log(size) / dimensions
+    if freedom.radius > 0:
+        log_range = max(math.log(2 * np.pi * freedom.radius) - log_spacing, 0.0)
+    return float(math.log(2 * size) + (freedom.parameters - dimensions) * log_range)
 
-    `pairs` of `offered` points lie among a field's `size` with squared residuals that add up to `error`.
+
+@kernel
+def log_chance(
+    field: Field, freedom: Freedom, pairs: int, offered: int, error: float, log_spacing: float, noise: float
+) -> float:
+    """The log of the number of matches this good that an even scatter would give.
+
+    `pairs` of `offered` points lie in the field with squared residuals that add up to `error`.
     `log_spacing` is the mean around their partners, and `noise` is 0 unless it was stated.
     """
-    dimensions = len(sides)
+    size, dimensions = field.tree.points.shape
     spare = pairs * dimensions - freedom.parameters
     if spare <= 0:
         return np.inf
     error = max(error, spare * (RESOLUTION * math.exp(log_spacing)) ** 2)
     # Neighbourhoods underrate the density at a border and in a flat field, so the whole box has a say.
     log_volume = 0.0
-    for side in sides:
+    for side in field.sides:
         log_volume += math.log(side**2 + 2 * np.pi * np.e * error / spare) / 2
     log_spacing = min(log_spacing, (log_volume - math.log(size)) / dimensions)
 
@@ -106,14 +110,8 @@ def log_chance(
         closeness = half * math.log(np.pi * error) - math.lgamma(half + 1)
     closeness -= spare * log_spacing
 
-    if freedom.radius > 0:
-        log_range = max(math.log(2 * np.pi * freedom.radius) - log_spacing, 0.0)
-    else:
-        log_range = math.log(size) / dimensions
-    poses = math.log(2 * size) + (freedom.parameters - dimensions) * log_range
-    poses += freedom.parameters / 2 * math.log(pairs)
-
+    poses = log_poses(field, freedom, log_spacing) + freedom.parameters / 2 * math.log(pairs)
     subsets = math.lgamma(offered + 1.0) - math.lgamma(pairs + 1.0) - math.lgamma(offered - pairs + 1.0)
     # Without `partial`, a point is given up only on strong evidence that it has no partner.
     subsets += math.log(offered) if freedom.partial else 3.0 * (offered - pairs)
-    return closeness + poses + subsets
+    return float(closeness + poses + subsets)

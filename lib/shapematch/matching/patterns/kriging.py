@@ -7,10 +7,10 @@ kriging says it should be, and a match earns the evidence that its residuals are
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
+from shapematch.matching.patterns.false_alarms import LOG_FOUND
 from shapematch.matching.patterns.poses import refit
 from shapematch.matching.patterns.refinement import Task, weigh
 from shapematch.matching.patterns.search import Candidate
-from shapematch.matching.verdict import LOG_FOUND
 from shapematch.solvers.bases import AFFINE, determinant
 from shapematch.solvers.ktree import distance_matrix
 

@@ -109,7 +109,7 @@ def _keep_best(
         error += costs[k, choice[k]]
         logs += np.log(field.spacing[options[k, choice[k]]])
         pairs = rank + 1
-        chance = log_chance(len(field.spacing), field.sides, task.freedom, pairs, len(rows), error, logs / pairs, noise)
+        chance = log_chance(field, task.freedom, pairs, len(rows), error, logs / pairs, noise)
         if chance <= best or keys[k] < 0:
             best, kept = chance, pairs
     changed = False
@@ -177,18 +177,8 @@ def weigh(task: Task, images: Ints, offered: int, pose: Floats, metric: Floats) 
             penalty = (dimensions * (dimensions + 1) / 2 - 1) * np.log(np.sqrt(pairs) / (dimensions * mean))
         # Maps that keep the pattern unflattened and inside the field take up about 0.3 of each parameter's range.
         penalty += _squash(pose, scatter) + np.log(0.3) * dimensions**2 * (task.rank == dimensions)
-    chance = log_chance(len(field.spacing), field.sides, task.freedom, pairs, offered, error, logs / pairs, noise)
+    chance = log_chance(field, task.freedom, pairs, offered, error, logs / pairs, noise)
     return chance + penalty, max(noise**2 if noise else error / spare, floor)
-
-
-@kernel
-def weigh_map(task: Task, images: Ints, pose: Floats, metric: Floats) -> tuple[float, float]:
-    """`weigh` for a map that may send several points to one, which then counts as a single pair."""
-    taken, single = np.full(len(task.field.spacing), -1), np.full(len(images), -1)
-    for i, j in enumerate(images):
-        if taken[j] < 0:
-            taken[j], single[i] = i, j
-    return weigh(task, single, len(images), pose, metric)
 
 
 @kernel
@@ -203,12 +193,9 @@ def _squash(pose: Floats, work: Floats) -> float:
 
 
 @kernel
-def chances_at(task: Task, images: Ints, pose: Floats, metric: Floats, variance: float) -> Floats:
-    """The chance that each point's image is as given, if the pose is right."""
+def chances_at(task: Task, images: Ints, pairs: int, pose: Floats, metric: Floats, variance: float) -> Floats:
+    """The chance that each point's image is as given, if this pose, fitted to so many `pairs`, is right."""
     count, dimensions = task.pattern.shape
-    pairs = 0
-    for j in images:
-        pairs += j >= 0
     width = 14 if task.model == AFFINE else 6
     options, odds = np.empty((count, width), np.int64), np.empty((count, width))
     _list_options(task, np.arange(count), pose, metric, np.empty((count, dimensions)), options, odds)

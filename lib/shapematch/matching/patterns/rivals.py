@@ -1,13 +1,13 @@
-"""Choosing among the ways in which a pattern may lie in a field, and how sure each pair then is."""
+"""Choosing among the ways in which a pattern may lie in a field."""
 
 import math
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints
-from shapematch.matching.patterns.refinement import Task, chances_at
+from shapematch._numeric import Ints
+from shapematch.matching.patterns.false_alarms import LOG_FOUND
+from shapematch.matching.patterns.refinement import Task
 from shapematch.matching.patterns.search import Candidate
-from shapematch.matching.verdict import LOG_FOUND
 
 NEGLIGIBLE = 7.0  # a match whose log evidence lies this far below the best is no rival
 MAX_LEFTOVER_CELLS = 4_000_000
@@ -39,16 +39,13 @@ def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     return [best, *(c for c in rivals if c is not best)]
 
 
-def confidence(task: Task, candidates: list[Candidate]) -> Floats:
-    """For each point, the chance that the first candidate gives it the right image.
-
-    A pair may be wrong because of a close neighbour, because a rival is right, or because all are chance.
-    """
-    best = candidates[0]
-    chances = chances_at(task, best.images, best.pose, best.metric, best.variance)
-    if len(candidates) > 1:
-        chances = np.minimum(chances, _weights(candidates) @ [c.images == best.images for c in candidates])
-    return chances / (1 + math.exp(min(best.log_chance, 50)))
+def distinct(candidates: list[Candidate], most: int) -> list[Candidate]:
+    """The first candidate, and those after it that lay the pattern somewhere else."""
+    kept = candidates[:1]
+    for other in candidates[1:]:
+        if len(kept) < most and all(map(other.contradicts, kept)):
+            kept.append(other)
+    return kept
 
 
 def pair_leftovers(task: Task, candidate: Candidate) -> Ints:
@@ -70,12 +67,6 @@ def pair_leftovers(task: Task, candidate: Candidate) -> Ints:
         i, j = linear_sum_assignment(np.where(banned, 2 * costs.sum() + 1, costs))
         images[rows[i]] = np.where(banned[i, j], -1, free[j])
     return images
-
-
-def _weights(candidates: list[Candidate]) -> Floats:
-    logs = np.minimum([c.log_chance for c in candidates], 1e9)
-    weights = np.exp(logs.min() - logs)
-    return np.asarray(weights / weights.sum())
 
 
 def _twins(task: Task, one: Candidate, other: Candidate) -> bool:

@@ -8,11 +8,11 @@ import numpy as np
 
 from shapematch._numeric import Floats, Ints
 from shapematch.geometry.grid import Grid, build_grid
+from shapematch.matching.patterns.false_alarms import LOG_FOUND
 from shapematch.matching.patterns.plan import CHEAP, Pass, local_bases, plan, wide_bases
 from shapematch.matching.patterns.poses import frame
 from shapematch.matching.patterns.refinement import Task, refine
 from shapematch.matching.patterns.screening import PROBE_WORK, Screen, parallax_metric, screen
-from shapematch.matching.verdict import LOG_FOUND
 from shapematch.solvers.bases import AFFINE, Budget, base_images, determinant
 
 # A local base says little about far points. A wide one gets enough probes to notice a lattice's gaps.

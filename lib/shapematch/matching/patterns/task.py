@@ -15,14 +15,14 @@ from shapematch._numeric import Floats, Ints
 from shapematch.geometry.coordinates import MAX_MAGNITUDE, relative_residual, spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import Affine, Similarity, procrustes
-from shapematch.matching.patterns.false_alarms import RESOLUTION, Freedom, survey
+from shapematch.matching.patterns.false_alarms import LOG_FOUND, RESOLUTION, Freedom, survey
 from shapematch.matching.patterns.kriging import with_kriging
-from shapematch.matching.patterns.refinement import Task, weigh_map
-from shapematch.matching.patterns.rivals import choose, confidence, pair_leftovers
+from shapematch.matching.patterns.refinement import Task, weigh
+from shapematch.matching.patterns.rivals import choose, distinct, pair_leftovers
 from shapematch.matching.patterns.search import Candidate, search
 from shapematch.matching.result import Match, Verdict
 from shapematch.matching.settings import Settings
-from shapematch.matching.verdict import LOG_FOUND, explain
+from shapematch.matching.verdict import explain
 from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
 from shapematch.solvers.junction_tree import JunctionTree, Labelling
 from shapematch.solvers.relaxation import Relaxation
@@ -36,51 +36,65 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     """Match by the search over poses, or by the one solver that the settings name."""
     method, task = settings.method, _task(source.points, target.points, settings)
     if method is None:
-        budget = Budget(BUDGET + 2_000 * len(target))
-        candidates = choose(task, with_kriging(task, search(task, settings.reflection, budget)))
-        proved = False if budget.spent else None
-        shown = [c.images if settings.partial else pair_leftovers(task, c) for c in _distinct(candidates)]
+        met, proved = _search(task, settings)
+        best, *rivals = choose(task, met)
+        answers = distinct([best, *(c for c in rivals if c.log_chance < LOG_FOUND)], 1 + ALTERNATIVES)
+        shown = [c.images if settings.partial else pair_leftovers(task, c) for c in answers]
     else:
         labelling = _solve(source, target, settings)
-        place = task.field.tree.rows.argsort()
-        shown, proved = [place[labelling.images]], labelling.proved
-        # Rivals that move only a point or two are close neighbours, which the confidence covers anyway.
-        elsewhere = [r for r in labelling.rivals if 2 * np.count_nonzero(r != labelling.images) >= len(r)]
-        candidates = [_weigh(task, place[images], settings) for images in (labelling.images, *elsewhere)]
+        met, proved, shown = [], labelling.proved, [task.field.tree.rows.argsort()[labelling.images]]
+        answers = [_weigh(task, shown[0], settings)]
 
-    def report(images: Ints, best: Candidate, rivals: list[Candidate]) -> Match:
+    def report(images: Ints, answer: Candidate) -> Match:
         rows = np.flatnonzero(images >= 0)
         pairs = np.column_stack([rows, task.field.tree.rows[images[rows]]])
-        transform = (Affine if task.model == AFFINE else Similarity)(best.pose[:-1].T, best.pose[-1])
-        fitted = best.images >= 0
+        transform = (Affine if task.model == AFFINE else Similarity)(answer.pose[:-1].T, answer.pose[-1])
+        fitted = images >= 0 if method else answer.images >= 0
         return Match(
             source=source,
             target=target,
             pairs=pairs,
-            judge=partial(
-                Verdict,
-                bool(best.log_chance < LOG_FOUND),
-                explain(best.log_chance, best.pairs, source, target, settings, stopped=proved is False),
-                confidence(task, [best, *rivals])[rows],
-            ),
+            judge=partial(_judge, task, images, answer, met, source, target, settings, proved),
             transform=transform,
             distance=_distance(transform(source.points[rows]), target.points[pairs[:, 1]]),
-            mirrored=best.mirrored,
+            mirrored=answer.mirrored,
             method="pose search" if method is None else type(method).__name__,
             settings=settings,
             proved=proved,
-            anchors=(task.pattern[fitted], task.field.tree.points[best.images[fitted]]) if best.pairs else None,
+            anchors=(task.pattern[fitted], task.field.tree.points[images[fitted]]) if answer.pairs else None,
         )
 
-    best, *others = _distinct(candidates)[: len(shown)]
-    match = report(shown[0], best, candidates[1:])
-    if not others:
-        return match
-    alternatives = (
-        report(images, other, [c for c in candidates if c is not other])
-        for images, other in zip(shown[1:], others, strict=True)
-    )
-    return replace(match, alternatives=tuple(alternatives))
+    match, *alternatives = map(report, shown, answers)
+    return replace(match, alternatives=tuple(alternatives)) if alternatives else match
+
+
+def _search(task: Task, settings: Settings) -> tuple[list[Candidate], bool | None]:
+    """The matches that were met, best first, and False if the budget ran out."""
+    budget = Budget(BUDGET + 2_000 * len(task.field.spacing))
+    return with_kriging(task, search(task, settings.reflection, budget)), False if budget.spent else None
+
+
+def _judge(
+    task: Task,
+    images: Ints,
+    answer: Candidate,
+    met: list[Candidate],
+    source: Points,
+    target: Points,
+    settings: Settings,
+    proved: bool | None,
+) -> Verdict:
+    """A named solver meets no rivals, so the search is run for it, and its pairs are rated under the nearest pose."""
+    from shapematch.matching.patterns.judging import Null, confidence
+
+    null, losers = Null(task, answer), met or _search(task, settings)[0]
+    rivals = choose(task, losers)
+    standing, rivalled = null.standing(answer, losers)
+    nearest = answer if met else max(rivals, key=lambda c: np.count_nonzero(c.images == images))
+    chances = confidence(task, images, nearest, rivals, standing if met else null.standing(nearest, losers)[0])
+    reason = explain(standing < LOG_FOUND, rivalled, answer.pairs, source, target, settings)
+    reason += " The search stopped at its budget, so optimality is not proved." if proved is False else ""
+    return Verdict(standing < LOG_FOUND, reason, chances[images >= 0])
 
 
 def _distance(moved: Floats, reached: Floats) -> float:
@@ -119,18 +133,12 @@ def _solve(source: Points, target: Points, settings: Settings) -> Labelling:
 
 
 def _weigh(task: Task, images: Ints, settings: Settings) -> Candidate:
-    """A named solver's map as a candidate, with its pairs untouched."""
+    """A named solver's map as a candidate, in which points that share a partner count as one pair."""
     mirrored = None if settings.reflection else False
     rigid = procrustes(task.pattern, task.field.tree.points[images], scaling=False, mirrored=mirrored)
     pose, metric = np.array([*rigid.matrix.T, rigid.translation]), np.eye(len(rigid.matrix))
-    chance, variance = weigh_map(task, images, pose, metric)
-    return Candidate(chance, images, pose, metric, variance, determinant(pose, metric.copy()) < 0)
-
-
-def _distinct(candidates: list[Candidate]) -> list[Candidate]:
-    """The answer, and those found rivals that lay the pattern somewhere else."""
-    kept = candidates[:1]
-    for other in candidates[1:]:
-        if len(kept) <= ALTERNATIVES and other.log_chance < LOG_FOUND and all(map(other.contradicts, kept)):
-            kept.append(other)
-    return kept
+    single = np.full(len(images), -1)
+    partners, rows = np.unique(images, return_index=True)
+    single[rows] = partners
+    chance, variance = weigh(task, single, len(images), pose, metric)
+    return Candidate(chance, single, pose, metric, variance, determinant(pose, metric.copy()) < 0)

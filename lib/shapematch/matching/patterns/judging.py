@@ -1,0 +1,95 @@
+"""Would unrelated sets of this kind fit as well, and is each pair right?
+
+The search ranks matches against an even scatter, which rings, shells and doubles are not. So the false alarms are
+counted again, for a field that fills as many dimensions as this one does around the match. Whatever structure is
+left, as in a lattice, lets the placements that lost beat that count too, and then they set the bar.
+"""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import expit, gammaln
+
+from shapematch._numeric import Floats, Ints
+from shapematch.matching.patterns.false_alarms import LOG_FOUND, RESOLUTION, log_chance, log_poses
+from shapematch.matching.patterns.refinement import Task, chances_at
+from shapematch.matching.patterns.rivals import distinct, pair_leftovers
+from shapematch.matching.patterns.search import Candidate
+
+NEIGHBOURS = 5  # that measure the density and the dimension
+ERRORS = 3  # the standard errors by which a dimension or a lead must stand out
+MOST_COPIES = 8  # a pattern that fits in more separate places than this is just what the field is made of
+EVEN_ODDS, SOFTNESS = 2.0, 2.0  # the log false alarms at which a placement is right half the time, and their unit
+
+
+class Null:
+    """Fields that are strewn as this one is around a match."""
+
+    def __init__(self, task: Task, match: Candidate) -> None:
+        self.task, self.tree = task, KDTree(task.field.tree.points)
+        moved = task.pattern @ match.pose[:-1] + match.pose[-1]
+        gaps = self._gaps(np.unique(self.tree.query(moved, min(NEIGHBOURS + 2, self.tree.n))[1]))
+        # Levina and Bickel's estimate, at the top of its interval: a few points prove no structure.
+        logs = np.log(gaps[:, -1:] / gaps[:, :-1])
+        self.dimensions = float(min((logs.size + ERRORS * logs.size**0.5 + 1) / (logs.sum() + 1e-9), self.tree.m))
+
+    def standing(self, match: Candidate, losers: list[Candidate]) -> tuple[float, bool]:
+        """The log false alarms of a match once the losers have had their say, and whether they changed the verdict."""
+        alarms, field = self.log_false_alarms(match), self.task.field
+        exact = match.images.min() >= 0 and match.variance < (1e-4 * field.typical) ** 2
+        if exact or alarms > 0:
+            return alarms, False
+        rivals = distinct([match, *losers], MOST_COPIES + 1)[1:]
+        if len(rivals) < MOST_COPIES:  # a few copies elsewhere in the field take nothing from this one
+            rivals = [r for r in rivals if np.isin(r.images[r.images >= 0], match.images).any()]
+        # The best rival is excused, since it may be the mirror twin of a pattern with two like sides.
+        bar = sorted([0.0, 0.0, *map(self.log_false_alarms, rivals)])[1]
+        lead = min(-bar, ERRORS * math.sqrt(match.pairs * self.dimensions))
+        return alarms - bar + lead, alarms < LOG_FOUND <= alarms - bar + lead
+
+    def log_false_alarms(self, match: Candidate) -> float:
+        task, field = self.task, self.task.field
+        if not math.isfinite(match.log_chance):
+            return math.inf
+        images = match.images if task.freedom.partial else pair_leftovers(task, match)
+        misses = task.pattern @ match.pose[:-1] + match.pose[-1] - field.tree.points[images]
+        squares, own = np.sum(misses**2, axis=1), match.images >= 0
+        log_spacing = float(np.log(field.spacing[images[own]]).mean())
+        even = log_chance(field, task.freedom, match.pairs, len(images), squares[own].sum(), log_spacing, 0.0)
+        # What the search granted for residuals that are smooth or lie one way. Clumps have those by chance.
+        credit = match.log_chance - even
+        credit *= 1 if credit > 0 else max(self.dimensions - self.tree.m + 1, 0)
+        poses = log_poses(field, task.freedom, log_spacing)
+        return poses + credit + self._log_pairings(images[images >= 0], squares[images >= 0])
+
+    def _log_pairings(self, partners: Ints, squares: Floats) -> float:
+        """How many pairings this close one pose offers. The closest pairs count, as many as chance explains least."""
+        gaps, dimensions, offered = self._gaps(partners), self.dimensions, len(self.task.pattern)
+        ball = np.pi ** (dimensions / 2) / math.gamma(dimensions / 2 + 1)
+        spacing = gaps[:, -1] * (ball / gaps.shape[1]) ** (1 / dimensions)
+        pairs, parameters = np.arange(1, len(partners) + 1), self.task.freedom.parameters
+        half = np.maximum(pairs * dimensions - parameters, 0) / 2
+        choices = gammaln(offered + 1) - gammaln(pairs + 1) - gammaln(offered - pairs + 1)
+        choices += math.log(offered) * (pairs < offered) + parameters / 2 * np.log(pairs)
+        choices += np.log1p((1 - pairs) / self.tree.n).cumsum()  # a partner that is taken is not free for the next
+        least = math.inf
+        for unit in (np.ones(len(partners)), spacing):  # noise may be even, or larger where points are sparse
+            misses = (squares + (RESOLUTION * spacing) ** 2) / unit**2
+            order = misses.argsort()
+            log_error = np.log(np.pi * misses[order].cumsum()) - 2 * np.log(spacing / unit)[order].cumsum() / pairs
+            least = (half * log_error - gammaln(half + 1) + choices).min(where=half > 0, initial=least)
+        return float(least)
+
+    def _gaps(self, rows: Ints) -> Floats:
+        gaps = self.tree.query(self.tree.data[rows], min(NEIGHBOURS + 1, self.tree.n))[0][:, 1:]
+        return np.asarray(np.maximum(gaps, 1e-3 * self.task.field.typical))
+
+
+def confidence(task: Task, images: Ints, match: Candidate, rivals: list[Candidate], standing: float) -> Floats:
+    """The chance that each point's image is right: that no neighbour is, nor a rival, and that not all is chance."""
+    chances = chances_at(task, images, match.pairs, match.pose, match.metric, match.variance)
+    logs = np.minimum([c.log_chance for c in rivals], 1e9)
+    weights = np.exp(logs.min() - logs)
+    agree = [(c.images == images) | ((c.images < 0) & (not c.contradicts(match))) for c in rivals]
+    return np.asarray(np.minimum(chances, weights @ agree / weights.sum()) * expit((EVEN_ODDS - standing) / SOFTNESS))
