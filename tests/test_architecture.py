@@ -17,7 +17,7 @@ PACKAGE = Path(shapematch.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"widgets"},
+    {"course", "widgets"},
     {"experiments"},
     {"retrieval"},
     {"matching"},

@@ -2,11 +2,15 @@
 
 import argparse
 import importlib.util
-import shutil
+import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+from shapematch.course.files import TOP, copy_course
 
 FIRST_NOTEBOOK = "01_start_here.ipynb"
 
@@ -18,8 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "lab",
         usage="shapematch lab [FOLDER] [JUPYTER OPTION ...]",
         help="open the course in JupyterLab",
-        description="Copy the course into FOLDER (default: shapematch-notebooks), keeping every file that is "
-        "there, and open it in JupyterLab. Further options, such as --port 9000, go to Jupyter.",
+        description="Copy the course into FOLDER (default: shapematch-notebooks), keeping every file that you "
+        "have changed, and open it in JupyterLab. Further options, such as --port 9000, go to Jupyter.",
     )
     commands.add_parser(
         "demo",
@@ -37,48 +41,58 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _lab(Path("shapematch-notebooks"), options)
 
 
-def copy_course(folder: Path) -> None:
-    """Copy the notebooks and their pictures into `folder`, never over something that is there."""
-    package = Path(__file__).parent
-    # A wheel carries the course inside the package; a checkout has it at the top.
-    course = package / "notebooks" if (package / "notebooks").is_dir() else package.parents[1] / "notebooks"
-    for original in [*course.glob("*.ipynb"), *course.glob("*.md"), *course.glob("images/*")]:
-        copy = folder / original.relative_to(course)
-        if not (copy.exists() or copy.is_symlink()):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(original, copy)
-
-
 def _lab(folder: Path, options: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     folder = folder.expanduser().resolve()
     try:
-        copy_course(folder)
+        outdated = copy_course(folder)
     except OSError as error:
         sys.exit(f"Cannot put the notebooks in {folder}: {error.strerror}. Name another folder.")
+    for name in outdated:
+        print(f"You have changed {name}, and a newer version exists. To get it, rename yours and start again.")
     print(f"The notebooks are in {folder}", flush=True)
     # Uploads to a view travel as one message, and a few photographs exceed the usual limit of 10 MB.
     LabApp.serverapp_config["tornado_settings"] = {"websocket_max_message_size": 200_000_000}
     start = f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}"
-    LabApp.launch_instance(argv=[f"--ServerApp.root_dir={folder}", start, *options])
+    compiler = _start_compiling()
+    try:
+        LabApp.launch_instance(argv=[f"--ServerApp.root_dir={folder}", start, *options])
+    finally:
+        compiler.terminate()
+
+
+def _start_compiling() -> "subprocess.Popen[bytes]":
+    """On one core, and from our own notebooks: the student's may hold anything."""
+    notebooks = sorted(map(str, TOP.glob("notebooks/*.ipynb")))
+    command = [sys.executable, "-P", "-m", "shapematch.course.warm_up", *notebooks]
+    variables = os.environ | {"LOKY_MAX_CPU_COUNT": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def _demo(options: list[str]) -> None:
     if importlib.util.find_spec("voila") is None:
         sys.exit("shapematch demo needs Voila. Install it with: python -m pip install voila")
     import nbformat
+    from traitlets.config import Config
     from voila.app import Voila
 
     page = nbformat.v4.new_notebook(
-        cells=[
-            nbformat.v4.new_markdown_cell("# shapematch\nPick two shapes, and move the sliders."),
-            nbformat.v4.new_code_cell("import shapematch as sm\n\nsm.explore()"),
-        ],
+        cells=[nbformat.v4.new_code_cell("import shapematch as sm\n\nsm.explore()")],
         metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
     )
     # Voila serves pictures and scripts from the notebook's folder, so the notebook gets an empty one.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "shapematch.ipynb"
         nbformat.write(page, path)
-        Voila.launch_instance(argv=[str(path), *options])
+        # A page that is left before it has loaded cannot end its kernel, so one that has no page ends itself.
+        settings = {
+            "MappingKernelManager": {"cull_idle_timeout": 60, "cull_interval": 10},
+            "VoilaConfiguration": {"prelaunch_hook": _set_cookie},
+        }
+        Voila.launch_instance(argv=[str(path), *options], config=Config(settings))
+
+
+def _set_cookie(request: Any, **page: Any) -> None:
+    """A page needs the XSRF cookie to end its kernel when it is left. Reading the token sets it; Voila does not."""
+    _ = request.xsrf_token
