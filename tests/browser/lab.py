@@ -19,6 +19,15 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", 
 PATIENCE = 120  # seconds: a first run compiles, and the machine may be busy
 VIEW = ".shapematch-view"
 PLOT = ".js-plotly-plot"
+#: A figure that shows what its controls say.
+CURRENT = '.shapematch-canvas[data-notice=""]'
+#: A busy machine misses the two seconds that anywidget gives a model to start. This makes every model miss them.
+SLOW_START = """{
+    const timeout = AbortSignal.timeout.bind(AbortSignal);
+    AbortSignal.timeout = ms => timeout(ms == 2000 ? 0 : ms);
+}"""
+#: What anywidget then logs. Views do not depend on its deadline, so this is not counted as an error.
+LATE = "[anywidget] Failed to initialize model."
 
 _CURRENT = "jupyterapp.shell.currentWidget"
 # WebGL in software, for 3D scenes; and no host but this one can be reached.
@@ -38,13 +47,13 @@ def browser_page(height=900):
         page.set_default_timeout(PATIENCE * 1000)
         errors = []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("pageerror", lambda error: LATE in str(error) or errors.append(str(error)))
         yield page, errors
         browser.close()
 
 
 @contextmanager
-def server(command, home):
+def server(command, home, **variables):
     """Run a command that starts a Jupyter server, apart from the user's settings, and yield its address."""
     for name, settings in _SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
@@ -57,7 +66,7 @@ def server(command, home):
         "JUPYTER_DATA_DIR": "data",
         "IPYTHONDIR": "ipython",
     }
-    environment = os.environ | {name: str(home / folder) for name, folder in folders.items()}
+    environment = os.environ | {name: str(home / folder) for name, folder in folders.items()} | variables
     log = home / "server.log"
     with log.open("w") as output:
         process = subprocess.Popen(command, env=environment, cwd=home, stdout=output, stderr=output)
@@ -74,13 +83,13 @@ def server(command, home):
 
 
 @contextmanager
-def jupyter_lab(height=900):
+def jupyter_lab(height=900, **variables):
     """JupyterLab as `shapematch lab` starts it, on a temporary copy of the course."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / "course"
         command = [sys.executable, "-m", "shapematch", "lab", str(folder), "--no-browser", "--allow-root"]
         command += ["--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
-        with server(command, Path(temporary)) as address, browser_page(height) as (page, errors):
+        with server(command, Path(temporary), **variables) as address, browser_page(height) as (page, errors):
             yield Lab(page, errors, folder, address)
 
 
@@ -94,17 +103,19 @@ class Lab:
 
     def run(self, name):
         """Open a notebook of the course and run it as far as its last live view. Returns the views."""
-        cells = nbformat.read(NOTEBOOKS / name, 4).cells
-        shows_view = [k for k, cell in enumerate(cells) if "a live view" in str(cell.get("outputs"))]
-        return self._run(name, shows_view[-1] + 1 if shows_view else len(cells))
+        return self._run(name, max(view_cells(name)) + 1)
 
     def run_code(self, *sources):
         """Run these cells in a new notebook. Returns its views."""
+        return self._run(self.write(*sources), len(sources))
+
+    def write(self, *sources):
+        """Save a new notebook of these cells, and return its name."""
         name = f"scratch-{len(list(self.folder.iterdir()))}.ipynb"
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
         nbformat.write(notebook, self.folder / name)
-        return self._run(name, len(sources))
+        return name
 
     def views(self):
         """Every view of the open notebook, once each has been drawn."""
@@ -121,16 +132,30 @@ class Lab:
     def reload(self):
         """Save, and load the page afresh while the kernel lives on. Returns the views."""
         self.page.evaluate(f"{_CURRENT}.context.save()")
+        self.refresh()
         lost = self.page.get_by_text("model not found")
-        # JupyterLab gives the kernel four seconds to send its widgets, which a busy machine can miss.
-        for _ in range(3):
-            self.errors.clear()
-            self.page.reload()
-            self._wait_for_notebook()
-            self.page.locator(VIEW).or_(lost).first.wait_for()
-            if lost.count() == 0:
-                break
+        self.page.locator(VIEW).or_(lost).first.wait_for(state="attached")
+        assert lost.count() == 0
         return self.views()
+
+    def refresh(self):
+        self.errors.clear()
+        self.page.reload()
+        self._wait_for_notebook()
+
+    def follows(self, view):
+        """Move a control of the view, and wait until the figure is the one for the new setting."""
+        sliders = view.locator(".noUi-target:not([disabled]) .noUi-handle")
+        before = view.locator(PLOT).evaluate("plot => plot.layout.uirevision")
+        if sliders.count():
+            at_end = sliders.last.get_attribute("aria-valuenow") == sliders.last.get_attribute("aria-valuemax")
+            sliders.last.press("ArrowLeft" if at_end else "ArrowRight")
+        else:
+            menu = view.locator("select:enabled").first
+            menu.select_option(index=int(menu.evaluate("menu => menu.selectedIndex") == 0))
+        changed = "([plot, before]) => plot.layout.uirevision !== before"
+        self.page.wait_for_function(changed, arg=[view.locator(PLOT).element_handle(), before])
+        view.locator(CURRENT).wait_for()
 
     @contextmanager
     def repainting(self, view):
@@ -168,6 +193,12 @@ class Lab:
         self.page.evaluate("jupyterapp.restored.then(() => null)")
 
     def _run(self, name, cells):
+        self.open(name)
+        self.execute(0, cells - 1)
+        return self.views()
+
+    def open(self, name):
+        """Close every notebook and its kernel, and open this one with a new kernel."""
         self.page.evaluate(
             """async () => {
                 for (const open of [...jupyterapp.shell.widgets('main')]) {
@@ -190,22 +221,30 @@ class Lab:
         )
         self.page.wait_for_function(f"name => {_CURRENT}?.context?.path === name", arg=name)
         self.errors.clear()
+
+    def execute(self, first, last):
+        """Run the cells from `first` to `last` of the open notebook."""
         failures = self.page.evaluate(
-            f"""async count => {{
+            f"""async ([first, last]) => {{
                 const notebook = {_CURRENT}.content;
-                notebook.activeCellIndex = 0;
-                notebook.extendContiguousSelectionTo(count - 1);
+                notebook.activeCellIndex = first;
+                notebook.extendContiguousSelectionTo(last);
                 await jupyterapp.commands.execute('notebook:run-cell');
                 notebook.deselectAll();
                 return [...notebook.model.cells].flatMap(cell => cell.outputs?.toJSON() ?? [])
                     .filter(output => output.output_type === 'error')
                     .map(output => `${{output.ename}}: ${{output.evalue}}`);
             }}""",
-            cells,
+            [first, last],
         )
         if failures:
-            raise RuntimeError(f"{name} failed:\n{failures[0]}")
-        return self.views()
+            raise RuntimeError(f"A cell failed:\n{failures[0]}")
+
+
+def view_cells(name):
+    """The numbers of the cells of a notebook of the course that show a live view."""
+    cells = nbformat.read(NOTEBOOKS / name, 4).cells
+    return [k for k, cell in enumerate(cells) if "a live view" in str(cell.get("outputs"))]
 
 
 def control(view, label):
@@ -249,3 +288,25 @@ def drag(view, label, steps):
 def shown(view):
     """The titles and captions in the figure, as the browser has drawn them."""
     return " | ".join(view.locator(f"{PLOT} .annotation-text").all_text_contents())
+
+
+def clashes(view):
+    """The titles and captions that run into another, or out of the figure."""
+    return view.locator(PLOT).evaluate(
+        """plot => {
+            const texts = [...plot.querySelectorAll('.annotation-text')];
+            const box = element => element.getBoundingClientRect(), edge = box(plot.parentElement).right;
+            const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - 3 && b.top < a.bottom - 3;
+            return texts.filter(a => box(a).right > edge || texts.some(b => a !== b && meet(box(a), box(b))))
+                .map(text => text.textContent);
+        }"""
+    )
+
+
+def resize(view, width, height=900):
+    """Give the window this size, and wait until the figure fills its new room."""
+    view.page.set_viewport_size({"width": width, "height": height})
+    view.scroll_into_view_if_needed()
+    view.page.wait_for_timeout(300)  # JupyterLab lays itself out in a later frame
+    fits = "plot => plot.layout.width === plot.parentElement.clientWidth"
+    view.page.wait_for_function(fits, arg=view.locator(PLOT).element_handle())

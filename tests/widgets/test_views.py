@@ -1,8 +1,12 @@
 """Every live view, found by looking through shapematch.widgets, is put through the same paces."""
 
+import ast
+import html
 import importlib
 import inspect
 import pkgutil
+import re
+from types import SimpleNamespace
 
 import ipywidgets as w
 import numpy as np
@@ -82,10 +86,43 @@ def test_every_control_reaches_both_ends_and_changes_what_is_shown(view):
         control.value = start
 
 
-def test_the_python_that_it_shows_runs_and_its_text_is_fixed(view):
-    if not isinstance(view, LongView):
-        exec(view.code(), {"sm": sm})
-    compile(view.code(), "code", "exec")
+def pasted(view, **names):
+    """The variables that the text under "The same in Python" leaves behind, and the value of its last line."""
+    *body, last = ast.parse(html.unescape(re.sub("</?pre>", "", view._code.value))).body
+    exec(ast.unparse(body), names)
+    value = (eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), names)
+    return SimpleNamespace(**names), value
+
+
+def wander(view):
+    """Move every control a step, as far as that keeps the work short."""
+    for name, control in view.controls.items():
+        if getattr(control, "disabled", True) or name in ("mpeg7", "size", "trials", "kind") or not ends(control):
+            continue
+        if hasattr(control, "options"):
+            control.index = (control.index + 1) % len(control.options)
+        elif isinstance(control, w.IntSlider | w.FloatSlider):
+            control.value += control.step
+
+
+def test_the_python_that_it_shows_gives_what_it_shows(view, monkeypatch):
+    wander(view)
+    if isinstance(view, LongView):
+        _, value = pasted(view)
+        assert repr(view.run().results) == repr(list(value.items() if isinstance(value, dict) else value))
+        return
+    shown, (names, _), asked = state(view), pasted(view), []
+    if hasattr(names, "m") and hasattr(view, "match"):
+        assert np.array_equal(names.m.pairs, view.match.pairs) and names.m.distance == view.match.distance
+        asked.append("m")
+    # Drawn again from the pasted variables, it must be the same picture.
+    monkeypatch.setattr(view, "computed", lambda code=None: asked.append(code) or names)
+    view.refresh()
+    assert state(view) == shown
+    assert asked, "nothing ties the picture to the code: draw from `computed`, or keep the code's `m` as `match`"
+
+
+def test_its_text_is_fixed_and_it_shares_no_controls(view):
     twin = type(view)()
     assert repr(twin) == repr(view) and state(twin) == state(view)
     assert not set(map(id, twin.controls.values())) & set(map(id, view.controls.values()))

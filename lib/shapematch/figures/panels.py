@@ -29,13 +29,14 @@ def matrix_panel(
     axes: tuple[str, str] | None = ("source vertex i", "target vertex j"),
     over: Sequence[Trace] = (),
     square: bool = True,
+    dot: float | None = None,
 ) -> Panel:
     """A matrix with row 0 at the top, and pairs as dots on it (Fig. 7). `axes` names rows, then columns."""
     rows, columns = matrix.shape
     traces = [heat_map(matrix, gamma)]
     if pairs is not None:
         right = np.ones(len(pairs), dtype=bool) if right is None else right
-        size = float(np.clip(210 / max(rows, columns), 2.6, 10))
+        size = dot or float(np.clip(210 / max(rows, columns), 2.6, 10))
         for chosen, colour, symbol in ((pairs[right], TARGET, "circle"), (pairs[~right], WRONG, "x")):
             traces.append(dots(chosen[thinned(len(chosen)), ::-1], colour, size, symbol=symbol))
     frame: dict[str, Any] = {"constrain": "domain", "showgrid": False, "showline": True, "mirror": True}

@@ -1,6 +1,5 @@
 """Controls that several lessons share, and the Python for what they choose."""
 
-from collections.abc import Callable
 from types import SimpleNamespace
 
 import ipywidgets as w
@@ -8,17 +7,12 @@ import ipywidgets as w
 from shapematch.datasets import CLASSES
 from shapematch.experiments.labelled import classes
 from shapematch.features.local import NAMED, PAPER_FEATURES
-from shapematch.matching.settings import Method
 from shapematch.retrieval.collection import Collection
-from shapematch.solvers.dynamic_programming import DynamicProgramming
-from shapematch.solvers.hungarian import Hungarian
-from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.widgets.controls import choice, slider, switch
 
-LABELLED_IMPORT = "from shapematch.experiments.labelled import labelled_shapes\n"
 FEATURES = {name.replace("_", " "): name for name in NAMED}
 FILTERS = ("particle filter", "plain filter")
-EXACT: dict[str, Callable[..., Method]] = {"dynamic programming": DynamicProgramming, "Hungarian": Hungarian}
+EXACT = {"dynamic programming": "DynamicProgramming", "Hungarian": "Hungarian"}
 
 
 def shape_controls(kind: str, pose: int) -> dict[str, w.Widget]:
@@ -38,8 +32,8 @@ def method_menu(*more: str) -> w.Widget:
     return choice("Method", [*FILTERS, *EXACT, *more], hint="The plain filter is the paper's, to the letter")
 
 
-def outline_method(values: SimpleNamespace) -> tuple[Method, str]:
-    """The solver that the controls describe, and the Python for it."""
+def method_code(values: SimpleNamespace) -> str:
+    """The solver that the controls describe."""
     settings = {"samples": values.samples}
     if values.features != "default":
         settings["features"] = values.features
@@ -47,17 +41,22 @@ def outline_method(values: SimpleNamespace) -> tuple[Method, str]:
         settings["particles"] = values.particles
         settings |= {"plain": True} if values.method == "plain filter" else {}
         settings |= {} if getattr(values, "recede", True) else {"recede": False}
-    solver = EXACT.get(values.method, ParticleFilter)
     arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
-    return solver(**settings), f"sm.{solver.__name__}({arguments})"
+    return f"sm.{EXACT.get(values.method, 'ParticleFilter')}({arguments})"
 
 
 def problem_code(kind: str, pose: int, samples: int, features: str = "") -> str:
-    """The Python for `Problem.of`."""
     return (
-        f"source = sm.datasets.shape({kind!r}).resample({samples})\n"
-        f"target = sm.datasets.shape({kind!r}, {pose}).resample({samples})\n"
-        f"L = sm.local_matrix(source, target{features and f', {features}'})\n"
+        "from shapematch.experiments.problem import Problem\n\n"
+        f"problem = Problem.of({kind!r}, pose={pose}, samples={samples}{features and f', features={features}'})\n"
+        "source, target, L = problem.source, problem.target, problem.L\n\n"
+    )
+
+
+def shapes_code(mpeg7: bool, per_class: int | None = None) -> str:
+    return (
+        "from shapematch.experiments.labelled import labelled_shapes\n\n"
+        f"shapes = labelled_shapes(mpeg7={mpeg7}{f', per_class={per_class}' if per_class else ''})\n\n"
     )
 
 

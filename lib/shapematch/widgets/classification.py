@@ -1,24 +1,23 @@
 """Live views of classification by random parts (section 8.6)."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from itertools import islice
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from shapematch.datasets import CLASSES
-from shapematch.experiments.labelled import labelled_shapes
-from shapematch.experiments.random_parts import PARTS, RandomParts, Round, table_3
+from shapematch.experiments.random_parts import PARTS, Round, table_3
 from shapematch.figures.panels import chart_panel, shape_panel
 from shapematch.figures.retrieval import ACROSS, hit_panel, query_panel
 from shapematch.figures.style import FAINT, MUTED, RIGHT, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, tint
 from shapematch.figures.traces import bars, curve, lines
-from shapematch.widgets.choices import LABELLED_IMPORT, credit, mpeg7_switch, offer_classes
+from shapematch.widgets.choices import credit, mpeg7_switch, offer_classes, shapes_code
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
-from shapematch.widgets.view import LongView, View
+from shapematch.widgets.view import LongView, Steps, View
 
-IMPORTS = f"{LABELLED_IMPORT}from shapematch.experiments.random_parts import RandomParts\n\n"
+
+def _classifier_code(mpeg7: bool) -> str:
+    start = "from shapematch.experiments.random_parts import RandomParts\n"
+    return f"{start}{shapes_code(mpeg7)}classifier = RandomParts(shapes)\n\n"
 
 
 class ClassRanking(View):
@@ -29,10 +28,6 @@ class ClassRanking(View):
     """
 
     def __init__(self) -> None:
-        self._shapes = cache(labelled_shapes)
-        self._classifier = cache(lambda mpeg7: RandomParts(self._shapes(mpeg7)))
-        self._run: tuple[bool, int, int] | None = None
-        self._seen: list[Round] = []
         super().__init__(
             kind=choice("Class", CLASSES, "cat"),
             parts=slider("Parts", 6, 1, PARTS),
@@ -40,23 +35,16 @@ class ClassRanking(View):
             mpeg7=mpeg7_switch(),
         )
 
-    def draw(self) -> Drawing:
-        shapes = self._shapes(self.values.mpeg7)
-        self._index = offer_classes(self.controls["kind"], shapes)[0]
-        v = self.values
-        if self._run != (run := (v.mpeg7, self._index, v.seed)):
-            self._run, self._seen = run, []
-            self._coming = self._classifier(v.mpeg7).rounds(self._index, seed=v.seed)
-        self._seen += islice(self._coming, max(v.parts - len(self._seen), 0))
-        self.rounds, self.note = self._seen[: v.parts], credit(v.mpeg7, shapes)
-        return _rounds_drawing(self.rounds, v.kind)
-
     def code(self) -> str:
         v = self.values
-        return (
-            f"{IMPORTS}classifier = RandomParts(labelled_shapes(mpeg7={v.mpeg7}))\n"
-            f"rounds = list(classifier.rounds({self._index}, parts={v.parts}, seed={v.seed}))\nrounds[-1].fitness"
-        )
+        rounds = f"rounds = list(classifier.rounds({self._index}, seed={v.seed}))"
+        return f"{_classifier_code(v.mpeg7)}{rounds}\nrounds[{v.parts - 1}].fitness"
+
+    def draw(self) -> Drawing:
+        shapes = self.computed(_classifier_code(self.values.mpeg7)).shapes
+        self._index = offer_classes(self.controls["kind"], shapes)[0]
+        self.rounds, self.note = self.computed().rounds[: self.values.parts], credit(self.values.mpeg7, shapes)
+        return _rounds_drawing(self.rounds, self.values.kind)
 
 
 class ClassRanks(LongView):
@@ -67,29 +55,26 @@ class ClassRanks(LongView):
     """
 
     def __init__(self) -> None:
-        self._classifier = cache(lambda mpeg7: RandomParts(labelled_shapes(mpeg7)))
         super().__init__(
             parts=ladder("Parts", 1, [1, 3, 5, 10, PARTS], hint="The paper uses 20"),
             mpeg7=mpeg7_switch(),
             seed=seed_slider(),
         )
 
-    def work(self) -> Iterator[tuple[float, Any]]:
+    def code(self) -> str:
         v = self.values
-        classifier = self._classifier(v.mpeg7)
-        for done, label in enumerate(classifier.members, 1):
-            yield done / len(classifier.members), (label, classifier.ranks([label], v.parts, v.seed)[label])
+        rank = f"classifier.ranks([label], parts={v.parts}, seed={v.seed})[label]"
+        return f"{_classifier_code(v.mpeg7)}steps = ((label, {rank}) for label in classifier.members)\ndict(steps)"
+
+    def work(self) -> Steps:
+        return self.steps(len(self.computed().classifier.members))
 
     def draw(self) -> Drawing:
         v, ranks = self.values, dict(self.results)
-        caption = "MPEG-7 shapes; " if v.mpeg7 else "built-in shapes; "
         table = "Table 3: {} at rank 1, {} at rank 2, {} at rank 3, {} lower".format(*table_3(ranks))
-        caption += table + ", without the device classes in red" * v.mpeg7 if ranks else "press Run"
-        return compose([_ranks_panel(ranks, list(self._classifier(v.mpeg7).members), caption)], height=320)
-
-    def code(self) -> str:
-        v = self.values
-        return f"{IMPORTS}RandomParts(labelled_shapes(mpeg7={v.mpeg7})).ranks(parts={v.parts}, seed={v.seed})"
+        caption = "MPEG-7 shapes; " if v.mpeg7 else "built-in shapes; "
+        caption += self.caption(table + ", without the device classes in red" * v.mpeg7)
+        return compose([_ranks_panel(ranks, list(self.computed().classifier.members), caption)], height=320)
 
 
 def _rounds_drawing(rounds: Sequence[Round], label: str) -> Drawing:

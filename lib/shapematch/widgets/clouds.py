@@ -4,26 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from shapematch.constraints.neighbourhood import Neighbourhood
-from shapematch.datasets.characters import character
-from shapematch.experiments.clouds import (
-    SHARING,
-    CloudTrial,
-    bent_copy,
-    pattern_in_clutter,
-    rivals,
-    shared_component,
-    shell,
-)
-from shapematch.features.cloud_context import CloudContext
-from shapematch.features.local import local_matrix
+from shapematch.experiments.clouds import SHARING, CloudTrial
 from shapematch.figures.match import pairs_panel
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import FAINT, INK, RIGHT, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import dots, links, thinned
 from shapematch.matching.result import Match
-from shapematch.solvers.hungarian import Hungarian
-from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
 from shapematch.widgets.view import View
 
@@ -38,7 +24,6 @@ class NeighbourhoodUpdate(View):
     """
 
     def __init__(self) -> None:
-        self.case = bent_copy(character("good", POINTS), 0.05)
         super().__init__(
             pairs=slider("Pairs", 1, 0, 12, hint="How many right pairs are established"),
             point=slider("Point", 40, 0, POINTS - 1, hint="The source point to ask about; or click on one"),
@@ -47,9 +32,8 @@ class NeighbourhoodUpdate(View):
         )
 
     def draw(self) -> Drawing:
-        v, source, target = self.values, self.case.source.points, self.case.target.points
-        rule = Neighbourhood(source, target, radius=v.radius, tolerance=v.tolerance)
-        GC = rule([(k, k) for k in range(v.pairs)], np.ones((POINTS, POINTS)))
+        v, c = self.values, self.computed()
+        source, target, GC = c.case.source.points, c.case.target.points, c.GC
         row = GC[v.point]
         self.note = f"Point {v.point} may still pair with {np.count_nonzero(row)} of the {POINTS} target points."
         ours = [
@@ -82,7 +66,7 @@ class NeighbourhoodUpdate(View):
         v = self.values
         return (
             "import numpy as np\nfrom shapematch.experiments.clouds import bent_copy\n\n"
-            f'case = bent_copy(sm.datasets.character("good", {POINTS}), 0.05)\n'
+            f'case = bent_copy(sm.datasets.character("good", {POINTS}), 0.05)\n\n'
             f"rule = sm.constraints.Neighbourhood(case.source, case.target, radius={v.radius:g}, "
             f"tolerance={v.tolerance:g})\n"
             f"GC = rule([(k, k) for k in range({v.pairs})], np.ones(({POINTS}, {POINTS})))\nGC[{v.point}]"
@@ -108,17 +92,8 @@ class HungarianBesideFilter(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        clean = bent_copy(shell(200), seed=v.seed)
-        if v.clouds:
-            clean = shared_component(v.clouds[0], v.clouds[1], seed=v.seed)
-        case = clean.damaged(v.noise, v.outliers, v.seed)
-        L = local_matrix(case.source, case.target, CloudContext(radius=v.radius))
-        rule = Neighbourhood(case.source, case.target)
-        groupings = {
-            "Hungarian: one to one": Hungarian().solve(L),
-            "Filter: consistent neighbourhoods": ParticleFilter(v.particles).solve(L, rule, v.seed),
-        }
+        v, c = self.values, self.computed()
+        case, groupings = c.case, {"Hungarian: one to one": c.assigned, "Filter: consistent neighbourhoods": c.filtered}
         panels = []
         for title, grouping in groupings.items():
             pairs = grouping.pairs[case.shared[grouping.pairs[:, 0]]]
@@ -144,7 +119,8 @@ class HungarianBesideFilter(View):
             f"case = {clean}.damaged({v.noise:g}, {v.outliers:g}, seed={v.seed})\n"
             f"L = sm.local_matrix(case.source, case.target, sm.features.CloudContext(radius={v.radius:g}))\n"
             "rule = sm.constraints.Neighbourhood(case.source, case.target)\n"
-            f"sm.Hungarian().solve(L), sm.ParticleFilter({v.particles}).solve(L, rule, seed={v.seed})"
+            "assigned = sm.Hungarian().solve(L)\n\n"
+            f"filtered = sm.ParticleFilter({v.particles}).solve(L, rule, seed={v.seed})"
         )
 
 
@@ -163,10 +139,10 @@ class RigidToBent(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        case = pattern_in_clutter(v.bend, others=v.others, seed=v.seed)
+        c = self.computed()
+        rivals = {"Junction tree": c.tree, "Relaxation": c.relaxed, "Particle filter": c.filtered}
         self.note = "Large dots are the pattern's true place. A line joins a wrong choice to the right one."
-        return compose([_choices(name, case, found) for name, found in rivals(case).items()], height=300)
+        return compose([_choices(name, c.case, found) for name, found in rivals.items()], height=300)
 
     def code(self) -> str:
         v = self.values
@@ -190,4 +166,4 @@ def _choices(name: str, case: CloudTrial, found: Match) -> Panel:
         dots(chosen[right], RIGHT, 14, symbol="circle-open"),
         dots(chosen[~right], WRONG, 8, symbol="x"),
     ]
-    return shape_panel(name.capitalize(), traces, f"○ {right.sum()} of {len(case.source)} right   ✕ wrong")
+    return shape_panel(name, traces, f"○ {right.sum()} of {len(case.source)} right   ✕ wrong")

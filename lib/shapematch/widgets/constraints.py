@@ -1,27 +1,28 @@
 """Live views of the filter under a constraint, beside the exact solvers (sections 7.1-7.3 and 8.1)."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from shapematch.constraints import OneToOne, Order, Unconstrained
 from shapematch.constraints.base import Rule, as_constraint
-from shapematch.experiments.particle_counts import FILTERS, particle_counts
+from shapematch.experiments.particle_counts import FILTERS
 from shapematch.experiments.problem import Problem
 from shapematch.figures.match import pairs_panel
 from shapematch.figures.measured import curves_panel
 from shapematch.figures.panels import matrix_panel
 from shapematch.figures.style import Drawing, Panel, compose
-from shapematch.solvers.dynamic_programming import DynamicProgramming
 from shapematch.solvers.grouping import Grouping
-from shapematch.solvers.hungarian import Hungarian
-from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.widgets.choices import problem_code, shape_controls
 from shapematch.widgets.controls import choice, seed_slider, slider
-from shapematch.widgets.view import LongView, View
+from shapematch.widgets.script import passing
+from shapematch.widgets.view import LongView, Steps, View
 
-_BUILT_IN = {"none": Unconstrained(), "one to one": OneToOne(), "order": Order()}
+#: Each constraint, with the name and the Python of the exact solver that it is set against.
+_BUILT_IN = {
+    "none": ("Unconstrained", "Sorting L", "sm.Grouping.of(np.c_[divmod(np.argsort(-L, None)[: len(g)], len(L))], L)"),
+    "one to one": ("OneToOne", "Hungarian", "sm.Hungarian().solve(L)"),
+    "order": ("Order", "Dynamic programming, under order", "sm.DynamicProgramming().solve(L)"),
+}
 
 
 class ConstraintBench(View):
@@ -35,39 +36,35 @@ class ConstraintBench(View):
     SAMPLES = 50
 
     def __init__(self, yours: Rule | None = None, kind: str = "hand", pose: int = 2) -> None:
-        self._constraints = {**_BUILT_IN, **({} if yours is None else {"yours": as_constraint(yours)})}
+        self._yours = yours
+        names = [*_BUILT_IN] if yours is None else [*_BUILT_IN, "yours"]
         super().__init__(
             **shape_controls(kind, pose),
-            constraint=choice("Constraint", list(self._constraints), "one to one" if yours is None else "yours"),
+            constraint=choice("Constraint", names, "one to one" if yours is None else "yours"),
             particles=slider("Particles", 12, 1, 60),
             seed=seed_slider(),
             held=slider("GC after", 5, 0, 20, hint="Show GC once a particle holds this many of the pairs"),
         )
 
-    def draw(self) -> Drawing:
+    def code(self) -> str:
         v = self.values
-        problem = Problem.of(v.kind, v.pose, self.SAMPLES)
-        constraint = self._constraints[v.constraint]
-        self.found = ParticleFilter(v.particles).solve(problem.L, constraint, v.seed)
-        if v.constraint == "none":
-            heaviest = np.argsort(-problem.L, axis=None, kind="stable")[: len(self.found)]
-            name, self.exact = "Sorting L", Grouping.of(np.transpose(divmod(heaviest, self.SAMPLES)), problem.L)
-        elif v.constraint == "one to one":
-            name, self.exact = "Hungarian", Hungarian().solve(problem.L)
-        else:
-            name, self.exact = "Dynamic programming, under order", DynamicProgramming().solve(problem.L)
+        name, _, exact = _BUILT_IN.get(v.constraint, _BUILT_IN["order"])
+        rule = passing(rule=self._yours) if v.constraint == "yours" else f"rule = sm.constraints.{name}()\n"
+        return (
+            f"import numpy as np\n{problem_code(v.kind, v.pose, self.SAMPLES)}{rule}"
+            f"g = sm.ParticleFilter({v.particles}).solve(L, rule, seed={v.seed})\nexact = {exact}"
+        )
+
+    def draw(self) -> Drawing:
+        v, c = self.values, self.computed()
+        problem, constraint, self.found, self.exact = c.problem, as_constraint(c.rule), c.g, c.exact
+        name = _BUILT_IN.get(v.constraint, _BUILT_IN["order"])[1]
         held = np.random.default_rng(v.seed).permutation(self.found.pairs)[: v.held]
         GC = matrix_panel("GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None)
         pairs, counts = np.unique(np.vstack([self.found.pairs, self.exact.pairs]), axis=0, return_counts=True)
         difference = matrix_panel("Difference", problem.L, pairs[counts == 1], "pairs of one only", axes=None)
         above = [*_panels("Particle filter", problem, self.found), GC]
         return compose(above, [*_panels(name, problem, self.exact), difference], height=245)
-
-    def code(self) -> str:
-        v = self.values
-        rule = "yours" if v.constraint == "yours" else f"sm.constraints.{_BUILT_IN[v.constraint]}"
-        solve = f"g = sm.ParticleFilter({v.particles}).solve(L, {rule}, seed={v.seed})"
-        return problem_code(v.kind, v.pose, self.SAMPLES) + solve
 
 
 def _panels(title: str, problem: Problem, grouping: Grouping) -> list[Panel]:
@@ -94,15 +91,12 @@ class ParticleCurves(LongView):
             seed=seed_slider(),
         )
 
-    def work(self) -> Iterator[tuple[float, Any]]:
-        v = self.values
-        counts, trials = v.size
-        for done, result in enumerate(particle_counts(counts, trials, v.pose, v.seed), 1):
-            yield done / (len(counts) * len(FILTERS)), result
+    def work(self) -> Steps:
+        return self.steps(len(self.values.size[0]) * len(FILTERS))
 
     def draw(self) -> Drawing:
         scores, distances = ([result[k] for result in self.results] for k in (0, 1))
-        caption = f"mean of {self.values.size[1]} trials, with its 95% interval" if self.results else "press Run"
+        caption = self.caption(f"mean of {self.values.size[1]} trials, with its 95% interval")
         xaxis = {"type": "log", "range": [-0.08, 2.3], "tickvals": [1, 2, 5, 10, 20, 60, 160]}
         both: dict[str, Any] = {"x": "particles", "xaxis": xaxis, "yaxis": {"range": [-0.03, 1.05]}}
         left = curves_panel("Score", scores, FILTERS, caption, y="share of the optimum", **both)
@@ -113,5 +107,5 @@ class ParticleCurves(LongView):
 
     def code(self) -> str:
         v = self.values
-        call = f"list(particle_counts({v.size[0]}, trials={v.size[1]}, pose={v.pose}, seed={v.seed}))"
+        call = f"steps = particle_counts({v.size[0]}, trials={v.size[1]}, pose={v.pose}, seed={v.seed})\nlist(steps)"
         return f"from shapematch.experiments.particle_counts import particle_counts\n\n{call}"

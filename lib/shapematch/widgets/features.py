@@ -9,9 +9,8 @@ import numpy as np
 from shapematch import datasets
 from shapematch._numeric import Floats
 from shapematch.experiments.problem import Problem
-from shapematch.features import Curvature, DistanceSignature, Feature
+from shapematch.features import Curvature, DistanceSignature
 from shapematch.features.base import neighbour_weights
-from shapematch.features.local import NAMED, local_matrix
 from shapematch.figures.panels import chart_panel, matrix_panel, shape_panel
 from shapematch.figures.style import INK, LEVELS, MUTED, RIGHT, SOURCE, TARGET, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import curve, dots, line, outline
@@ -49,20 +48,19 @@ class LikelyPartners(_VertexView):
             other=choice("Beside it", others, hint="The feature shown beside the distance signature"),
         )
 
-    def draw(self) -> Drawing:
-        v = self.values
-        signature = DistanceSignature(sigma_w=round(v.sigma_w, 2), sigma_l=round(v.sigma_l, 2))
-        self._features: list[Feature] = [signature, NAMED[v.other]]
-        problem = Problem.of(v.kind, v.pose, SAMPLES, self._features)
-        self.L = problem.L
-        names = ["Distance signature", v.other.replace("_", " ").capitalize()]
-        alone = [local_matrix(problem.source, problem.target, feature) for feature in self._features]
-        return _partners_drawing(problem, {**dict(zip(names, alone, strict=True)), "Both: L": self.L}, v.vertex)
-
     def code(self) -> str:
         v = self.values
-        features = f"features = [sm.features.{self._features[0]}, {v.other!r}]\n"
-        return f"{features}{problem_code(v.kind, v.pose, SAMPLES, 'features')}L[{v.vertex}]"
+        return (
+            f"features = [sm.features.DistanceSignature(sigma_w={v.sigma_w}, sigma_l={v.sigma_l}), {v.other!r}]\n"
+            f"{problem_code(v.kind, v.pose, SAMPLES, 'features')}"
+            f"alone = [sm.local_matrix(source, target, feature) for feature in features]\nL[{v.vertex}]"
+        )
+
+    def draw(self) -> Drawing:
+        v, c = self.values, self.computed()
+        self.L, other = c.L, v.other.replace("_", " ").capitalize()
+        matrices = {"Distance signature": c.alone[0], other: c.alone[1], "Both: L": c.L}
+        return _partners_drawing(c.problem, matrices, v.vertex)
 
 
 class FeatureProfiles(_VertexView):
@@ -80,18 +78,18 @@ class FeatureProfiles(_VertexView):
             smoothing=slider("Smoothing", 0.015, 0.005, 0.08, 0.005, hint="Of curvature, over the length"),
         )
 
-    def draw(self) -> Drawing:
-        v = self.values
-        self._features = (
-            DistanceSignature(sigma_w=round(v.sigma_w, 2)),
-            Curvature(smoothing=round(v.smoothing, 3)),
-        )
-        return _signature_drawing(datasets.shape(v.kind).resample(SAMPLES), *self._features, v.vertex)
-
     def code(self) -> str:
         v = self.values
-        calls = [f"sm.features.{feature}(outline)[{v.vertex}]" for feature in self._features]
-        return "\n".join([f"outline = sm.datasets.shape({v.kind!r}).resample({SAMPLES})", *calls])
+        return (
+            f"outline = sm.datasets.shape({v.kind!r}).resample({SAMPLES})\n"
+            f"signature = sm.features.DistanceSignature(sigma_w={v.sigma_w})\n"
+            f"curvature = sm.features.Curvature(smoothing={v.smoothing})\n"
+            f"signature(outline)[{v.vertex}], curvature(outline)[{v.vertex}]"
+        )
+
+    def draw(self) -> Drawing:
+        c = self.computed()
+        return _signature_drawing(c.outline, c.signature, c.curvature, self.values.vertex)
 
 
 def _reach_slider() -> w.Widget:

@@ -7,14 +7,12 @@ import ipywidgets as w
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.constraints import Order
 from shapematch.experiments.problem import Problem
 from shapematch.figures.match import pairs_panel, side_by_side
 from shapematch.figures.panels import chart_panel, matrix_panel
 from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import bars, curve, dots, line, links
-from shapematch.solvers.dynamic_programming import DynamicProgramming
-from shapematch.solvers.particle_filter import ParticleFilter, State
+from shapematch.solvers.particle_filter import State
 from shapematch.widgets.choices import problem_code, shape_controls
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
 from shapematch.widgets.view import View
@@ -25,7 +23,7 @@ class GroupingBuilder(View):
 
     >>> builder = GroupingBuilder()
     >>> builder.controls["optimum"].click()
-    >>> Order()(builder.pairs, builder.problem.L).any().item()
+    >>> builder.computed().GC.any().item()
     False
     """
 
@@ -45,16 +43,11 @@ class GroupingBuilder(View):
         v = self.values
         if self._shapes != (shapes := (v.kind, v.pose, v.reflection)):
             self._shapes, self.pairs = shapes, []
-            self.problem, self._order = (
-                Problem.of(v.kind, v.pose, self.SAMPLES),
-                Order(reflection=v.reflection),
-            )
-            self._best = DynamicProgramming().solve(self.problem.L, self._order)
-        self._GC = self._order(self.pairs, self.problem.L)
-        self.enable(greedy=self._GC.any().item(), clear=bool(self.pairs))
+        c = self.computed()
+        self.enable(greedy=c.GC.any().item(), clear=bool(self.pairs))
         self.note, self._refused = self._refused, ""
         pairs = np.array(self.pairs, dtype=np.int64).reshape(-1, 2)
-        return _grouping_drawing(self.problem, pairs, self._GC, self._best.weight)
+        return _grouping_drawing(c.problem, pairs, c.GC, c.best.weight)
 
     def clicked(self, trace: Trace, index: Any) -> None:
         if trace["type"] != "heatmap":
@@ -62,23 +55,26 @@ class GroupingBuilder(View):
         pair = index[0], index[1]
         if pair in self.pairs:
             self.pairs.remove(pair)
-        elif self._GC[pair]:
+        elif self.computed().GC[pair]:
             self.pairs.append(pair)
         else:
             self._refused = f"The pair {pair} would use a vertex twice, or break the order."
 
     def code(self) -> str:
         v = self.values
-        constraint = f"GC = sm.constraints.Order(reflection={v.reflection})(g, L)"
-        return f"{problem_code(v.kind, v.pose, self.SAMPLES)}g = {self.pairs}\n{constraint}"
+        return (
+            f"{problem_code(v.kind, v.pose, self.SAMPLES)}order = sm.constraints.Order(reflection={v.reflection})\n"
+            f"best = sm.DynamicProgramming().solve(L, order)\n\ng = {self.pairs}\nGC = order(g, L)"
+        )
 
     def _act(self, action: str) -> None:
         with self.changing():
+            c = self.computed()
             if action == "greedy":
-                heaviest = np.where(self._GC > 0, self.problem.L, -1).argmax()
+                heaviest = np.where(c.GC > 0, c.L, -1).argmax()
                 self.pairs.append(divmod(int(heaviest), self.SAMPLES))
             else:
-                self.pairs = [(i, j) for i, j in self._best.pairs.tolist()] if action == "optimum" else []
+                self.pairs = [(i, j) for i, j in c.best.pairs.tolist()] if action == "optimum" else []
 
 
 class FilterPlayer(View):
@@ -91,7 +87,6 @@ class FilterPlayer(View):
     SAMPLES = 30
 
     def __init__(self) -> None:
-        self._run: tuple[Any, ...] = ()
         iteration = slider("Iteration", 21, 1, 100)
         self._play = w.Play(21, min=1, interval=350, layout={"margin": "2px 0 2px 12px"})
         w.link((iteration, "value"), (self._play, "value"))
@@ -106,35 +101,33 @@ class FilterPlayer(View):
             rank=slider("Rank", 1, 1, 16, hint="Which particle to show: 1 is the heaviest"),
         )
 
-    def draw(self) -> Drawing:
+    def _run_code(self) -> str:
         v = self.values
-        if self._run != (run := (v.kind, v.pose, v.seed, v.plain, v.particles, v.recede)):
-            self._problem = Problem.of(v.kind, v.pose, self.SAMPLES)
-            self._optimum = DynamicProgramming().solve(self._problem.L).weight
-            solver = ParticleFilter(v.particles, plain=v.plain, recede=v.recede)
-            self.states, self._run = list(solver.steps(self._problem.L, seed=v.seed)), run
-            self.controls["iteration"].max = self._play.max = len(self.states)
-            self.controls["rank"].max = v.particles
-            v = self.values
+        return (
+            f"{problem_code(v.kind, v.pose, self.SAMPLES)}best = sm.DynamicProgramming().solve(L)\n"
+            f"solver = sm.ParticleFilter({v.particles}, plain={v.plain}, recede={v.recede})\n"
+            f"states = list(solver.steps(L, seed={v.seed}))\n\n"
+        )
+
+    def code(self) -> str:
+        g = f"states[{self.values.iteration - 1}].particles[{self.particle}]"
+        return f"{self._run_code()}g = {g}\nGC = sm.constraints.Order()(g, L)"
+
+    def draw(self) -> Drawing:
+        self.states = self.computed(self._run_code()).states
+        self.controls["iteration"].max = self._play.max = len(self.states)
+        self.controls["rank"].max = self.values.particles
+        v = self.values
         self.enable(rank=v.particles > 1)
         self.state = self.states[v.iteration - 1]
         self._ranking = np.argsort(-self.state.particles.scores, kind="stable").tolist()
         self.particle = self._ranking[v.rank - 1]
-        GC = Order()(self.state.particles[self.particle], self._problem.L)
-        return _filter_drawing(self._problem, self.states, v.iteration - 1, self.particle, GC, self._optimum)
+        c = self.computed()
+        return _filter_drawing(c.problem, c.states, v.iteration - 1, self.particle, c.GC, c.best.weight)
 
     def clicked(self, trace: Trace, index: Any) -> None:
         if trace.get("name") == "particles":
             self.set(rank=self._ranking.index(index) + 1)
-
-    def code(self) -> str:
-        v = self.values
-        return (
-            f"{problem_code(v.kind, v.pose, self.SAMPLES)}"
-            f"solver = sm.ParticleFilter({v.particles}, plain={v.plain}, recede={v.recede})\n"
-            f"states = list(solver.steps(L, seed={v.seed}))\n"
-            f"g = states[{v.iteration - 1}].particles[{self.particle}]"
-        )
 
 
 def _grouping_drawing(problem: Problem, pairs: Ints, GC: Floats, optimum: float) -> Drawing:
@@ -221,7 +214,7 @@ def _weights(state: State, places: Ints, particle: int) -> Panel:
     hover = [f"particle {p}: {weight:.2f}" for p, weight in enumerate(state.weights)]
     trace = bars(state.weights, places, colours, orientation="h", name="particles")
     traces = [trace | {"hoverinfo": "text", "hovertext": hover}]
-    xaxis, yaxis = {"rangemode": "tozero", "nticks": 4}, _particle_axis(len(places))
+    xaxis, yaxis = {"rangemode": "tozero", "nticks": 3}, _particle_axis(len(places))
     return chart_panel("Weights", traces, "click to choose one", x="weight", y="", xaxis=xaxis, yaxis=yaxis)
 
 

@@ -1,18 +1,15 @@
 """Live views of the paper's hard cases (sections 8.2, 8.3 and 8.7)."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from shapematch.experiments.cases import DAMAGE, UNITS
-from shapematch.experiments.hard_cases import CASES, METHODS, damage_curves, hard_case
+from shapematch.experiments.hard_cases import CASES, METHODS
 from shapematch.experiments.truth import right_pairs
-from shapematch.figures.match import match_drawing
+from shapematch.figures.match import overlay_panel, pairs_panel, verdict
 from shapematch.figures.measured import curves_panel
+from shapematch.figures.panels import matrix_panel
 from shapematch.figures.style import Drawing, compose
-from shapematch.matching.dispatch import match
-from shapematch.widgets.choices import FILTERS, feature_menu, method_menu, mpeg7_switch, outline_method
+from shapematch.widgets.choices import FILTERS, feature_menu, method_code, method_menu, mpeg7_switch
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
-from shapematch.widgets.view import LongView, View
+from shapematch.widgets.view import LongView, Steps, View
 
 
 class HardCases(View):
@@ -38,18 +35,24 @@ class HardCases(View):
         v = self.values
         filtering = v.method in FILTERS
         self.enable(severity=bool(CASES[v.case].damage) and not v.mpeg7, particles=filtering, seed=filtering)
-        source, target = hard_case(v.case, round(v.severity, 2), v.mpeg7)
-        self.match = match(source, target, outline_method(v)[0], seed=v.seed)
+        c = self.computed()
+        self.match = c.m
         if v.mpeg7:
             self.note = "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000). Their true pairs are unknown."
-        return match_drawing(self.match, None if v.mpeg7 else right_pairs(self.match, source, target))
+        m, right = c.m, None if v.mpeg7 else right_pairs(c.m, c.source, c.target)
+        shapes = [pairs_panel(m.source, m.target, m.pairs, right, match=m), overlay_panel(m)]
+        matrices = [
+            matrix_panel("Local matrix L", m.L, None, "dark: alike", gamma=0.4),
+            matrix_panel("The pairs on L", m.L, m.pairs, "one dot a pair", right=right, gamma=0.4, dot=5),
+        ]
+        return compose(shapes, matrices, height=[270, 390], headline=verdict(m))
 
     def code(self) -> str:
         v = self.values
         return (
             "from shapematch.experiments.hard_cases import hard_case\n\n"
-            f"source, target = hard_case({v.case!r}, severity={round(v.severity, 2)}, mpeg7={v.mpeg7})\n"
-            f"m = sm.match(source, target, {outline_method(v)[1]}, seed={v.seed})\nm.plot()"
+            f"source, target = hard_case({v.case!r}, severity={v.severity}, mpeg7={v.mpeg7})\n"
+            f"m = sm.match(source, target, {method_code(v)}, seed={v.seed})\nm.plot()"
         )
 
 
@@ -68,15 +71,12 @@ class DamageCurves(LongView):
             seed=seed_slider(),
         )
 
-    def work(self) -> Iterator[tuple[float, Any]]:
-        v = self.values
-        severities, trials = v.size
-        for done, result in enumerate(damage_curves(v.damage, severities, trials, v.seed), 1):
-            yield done / (len(severities) * len(METHODS)), result
+    def work(self) -> Steps:
+        return self.steps(len(self.values.size[0]) * len(METHODS))
 
     def draw(self) -> Drawing:
         v = self.values
-        caption = f"mean of {v.size[1]} trials, with its 95% interval" if self.results else "press Run"
+        caption = self.caption(f"mean of {v.size[1]} trials, with its 95% interval")
         xaxis = {"range": [-0.02 * DAMAGE[v.damage], 1.02 * DAMAGE[v.damage]]}
         panel = curves_panel(
             "True pairs", self.results, METHODS, caption, x=UNITS[v.damage], y="share found", xaxis=xaxis
@@ -85,5 +85,5 @@ class DamageCurves(LongView):
 
     def code(self) -> str:
         v = self.values
-        call = f"list(damage_curves({v.damage!r}, {v.size[0]}, trials={v.size[1]}, seed={v.seed}))"
+        call = f"steps = damage_curves({v.damage!r}, {v.size[0]}, trials={v.size[1]}, seed={v.seed})\nlist(steps)"
         return f"from shapematch.experiments.hard_cases import damage_curves\n\n{call}"

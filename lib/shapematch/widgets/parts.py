@@ -1,31 +1,26 @@
 """Live views of parts in wholes and of shared stretches."""
 
-from functools import lru_cache
 from typing import Any
 
 import ipywidgets as w
 
 from shapematch import datasets
-from shapematch._numeric import Floats, Ints
-from shapematch.constraints.order import Order
-from shapematch.constraints.window import Window
-from shapematch.experiments.parts import broken, window_problem
+from shapematch._numeric import Ints
 from shapematch.figures.match import overlay_panel, pairs_panel, verdict
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import MUTED, SOURCE, TARGET, Drawing, Panel, compose
 from shapematch.figures.traces import line, links, outline
-from shapematch.geometry import perturb
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import procrustes
-from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
-from shapematch.solvers.dynamic_programming import DynamicProgramming
-from shapematch.solvers.particle_filter import ParticleFilter
-from shapematch.solvers.two_passes import two_passes
 from shapematch.widgets.controls import choice, ladder, look, seed_slider, slider, switch
 from shapematch.widgets.view import View
 
-METHODS = {"default": None, "particle filter": ParticleFilter(), "dynamic programming": DynamicProgramming()}
+METHODS = {
+    "default": "",
+    "particle filter": ", sm.ParticleFilter()",
+    "dynamic programming": ", sm.DynamicProgramming()",
+}
 FRAMES = 20  # shown of the first pass; the slider's last stop is the second pass
 
 
@@ -50,10 +45,7 @@ class PartFinder(View):
     def draw(self) -> Drawing:
         v = self.values
         start, stop = self._cut()
-        part = perturb.scale(datasets.shape(v.kind, 1).part(start, stop), v.scale)
-        part = perturb.noise(perturb.rotate(part, 120), v.noise)
-        self.match = m = match(part, datasets.shape(*self._target()), METHODS[v.method])
-        assert m.target_stretch is not None
+        self.match = m = self.computed().m
         self.note = (
             f"Cut from {start:.2f} to {stop:.2f} and scaled by {v.scale:g}. Placed from {m.target_stretch[0]:.2f} to "
             f"{m.target_stretch[1]:.2f}, by scaling it by {getattr(m.transform, 'scale', 1):.2f}."
@@ -62,11 +54,10 @@ class PartFinder(View):
 
     def code(self) -> str:
         v = self.values
-        method = "" if METHODS[v.method] is None else f", sm.{type(METHODS[v.method]).__name__}()"
         return (
             f"part = sm.perturb.scale(sm.datasets.shape({v.kind!r}, 1).part{self._cut()}, {v.scale})\n"
             f"part = sm.perturb.noise(sm.perturb.rotate(part, 120), {v.noise:g})\n"
-            f"m = sm.match(part, sm.datasets.shape{self._target()}{method})"
+            f"m = sm.match(part, sm.datasets.shape{self._target()}{METHODS[v.method]})"
         )
 
     def _cut(self) -> tuple[float, float]:
@@ -97,47 +88,34 @@ class WindowForming(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        part, whole, L, ordered, frames = _window_run(v.kind, v.start, v.points, v.seed)
-        pairs, window, stage = frames[v.iteration - 1]
+        c, first = self.computed(), self.values.iteration <= FRAMES
+        part, whole, L, ordered, pairs, window = c.part, c.whole, c.L, c.ordered.pairs, c.pairs, c.weights
+        stage = f"First pass, iteration {c.t}" if first else "Second pass, 8 particles"
+        facts = f"<b>{stage}</b>  ·  σ = {c.used.sigma(c.t, *L.shape):.0f}  ·  slope {c.diagonal.slope:.2f}"
         shapes = [_aligned("Contiguity alone", part, whole, ordered), _aligned("Learned window", part, whole, pairs)]
         wide: dict[str, Any] = {"axes": ("part vertex i", "outline vertex j"), "square": False}
         matrices = [
             matrix_panel("L", L, ordered, "dots: the pairs by contiguity alone", **wide),
             matrix_panel("The window", window, pairs, "dots: the pairs of the best particle", gamma=1, **wide),
         ]
-        return compose(shapes, matrices, height=[250, 270], headline=stage)
+        return compose(shapes, matrices, height=[250, 270], headline=facts)
 
     def code(self) -> str:
         v = self.values
+        stage = "pairs, used, t = grouping.pairs, learned, 0"
+        if v.iteration <= FRAMES:
+            stage = f"state = states[:{v.iteration}][-1]\n"
+            stage += "pairs, used, t = state.particles[state.weights.argmax()], window, state.iteration"
         return (
             "from shapematch.experiments.parts import window_problem\n"
             "from shapematch.solvers.two_passes import two_passes\n\n"
             f"part, whole, L = window_problem({v.kind!r}, {v.start:g}, {v.points})\n"
+            "ordered = sm.DynamicProgramming().solve(L, sm.constraints.Order())\n"
             "window, paper = sm.constraints.Window(slopes=(0.5, 2)), sm.ParticleFilter(plain=True)\n"
             f"states = list(paper.steps(L, window, seed={v.seed}))\n"
-            f"grouping, learned = two_passes(paper, L, window, seed={v.seed})"
+            f"grouping, learned = two_passes(paper, L, window, seed={v.seed})\n\n{stage}\n"
+            "diagonal = used.learned(pairs, L).diagonal\nweights = used.blur(diagonal, L.shape, t)"
         )
-
-
-@lru_cache(maxsize=1)
-def _window_run(kind: str, start: float, points: int, seed: int) -> tuple[Any, ...]:
-    part, whole, L = window_problem(kind, start, points)
-    window, paper = Window(slopes=(0.5, 2)), ParticleFilter(plain=True)
-    states = list(paper.steps(L, window, seed))
-
-    def frame(pairs: Ints, used: Window, t: int) -> tuple[Ints, Floats, str]:
-        stage = f"First pass, iteration {t}" if t else "Second pass, 8 particles"
-        diagonal = used.learned(pairs, L).diagonal
-        assert diagonal is not None
-        facts = f"<b>{stage}</b>  ·  σ = {used.sigma(t, *L.shape):.0f}  ·  slope {diagonal.slope:.2f}"
-        return pairs, used.blur(diagonal, L.shape, t), facts
-
-    shown = [states[min(t, len(states) - 1)] for t in range(FRAMES)]
-    frames = [frame(state.particles[int(state.weights.argmax())], window, state.iteration) for state in shown]
-    grouping, learned = two_passes(paper, L, window, seed)
-    frames.append(frame(grouping.pairs, learned, 0))
-    return part, whole, L, DynamicProgramming().solve(L, Order()).pairs, frames
 
 
 class Fragments(View):
@@ -155,11 +133,7 @@ class Fragments(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        shape = datasets.shape("apple").standard(360)
-        one, other = broken(shape, 0.22, 0.91, v.crack)[0], broken(shape, 0.22, 0.91, v.crack + 50 * v.stranger)[1]
-        one = perturb.noise(perturb.rotate(one, 100), v.noise)
-        self.match = m = match(one, other, partial=True, reflection=False)
+        self.match = m = self.computed().m
         pairs = pairs_panel(m.source, m.target, m.pairs, match=m, title="Apart")
         return compose([pairs, overlay_panel(m, "Together", width=1.3)], height=360, headline=verdict(m))
 

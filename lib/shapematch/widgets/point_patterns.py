@@ -1,26 +1,19 @@
 """Views of point patterns: the tree paper's two methods, its Fig. 4, and a search of the sky."""
 
-from collections import deque
-from collections.abc import Iterator
 from typing import Any
 
 import ipywidgets as w
 import numpy as np
 
-from shapematch.experiments import point_sets
-from shapematch.experiments.point_sets import JITTERS, METHODS, SIZES, photograph, trial
+from shapematch.experiments.point_sets import JITTERS, METHODS, SIZES, trial
 from shapematch.figures.match import pairs_panel, verdict
 from shapematch.figures.measured import curves_panel
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import MUTED, RIGHT, SOURCE, TARGET, WRONG, Drawing, Trace, compose
 from shapematch.figures.traces import dots
-from shapematch.geometry.points import Points
-from shapematch.matching.dispatch import match
-from shapematch.solvers.junction_tree import JunctionTree
 from shapematch.solvers.ktree import KTree
-from shapematch.solvers.relaxation import Relaxation
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
-from shapematch.widgets.view import LongView, View
+from shapematch.widgets.view import LongView, Steps, View
 
 _AXES = ("source point", "target point")
 
@@ -43,11 +36,9 @@ class TreeAgainstRelaxation(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        case, rows = trial(v.T, v.S, v.jitter, v.seed), np.arange(v.T)
-        source, target, solver = Points(case.source), Points(case.target), JunctionTree()
-        solved, base = solver.solve(source, target), solver.base_for(case.source)
-        relaxed = deque(self._relaxation().steps(source, target), maxlen=1)[0]
+        v, c = self.values, self.computed()
+        case, source, target, solved, relaxed = c.case, c.source, c.target, c.solved, c.relaxed
+        base, rows = c.tree.base_for(case.source), np.arange(v.T)
 
         to_base = np.linalg.norm(case.source[:, None] - case.source[base], axis=2)
         to_images = np.linalg.norm(case.target[:, None] - case.target[solved.images[base]], axis=2)
@@ -72,15 +63,14 @@ class TreeAgainstRelaxation(View):
 
     def code(self) -> str:
         v = self.values
+        sigma = "paper" if v.sigma == "paper" else None
         return (
             "from shapematch.experiments.point_sets import trial\n\n"
             f"case = trial(T={v.T}, S={v.S}, jitter={v.jitter}, seed={v.seed})\n"
-            "sm.match(case.source, case.target, sm.JunctionTree())\n"
-            f"sm.match(case.source, case.target, sm.{self._relaxation()})"
+            "source, target, tree = sm.Points(case.source), sm.Points(case.target), sm.JunctionTree()\n"
+            "solved = tree.solve(source, target)\n\n"
+            f"*_, relaxed = sm.Relaxation({sigma!r}, iterations={v.updates}).steps(source, target)"
         )
-
-    def _relaxation(self) -> Relaxation:
-        return Relaxation("paper" if self.values.sigma == "paper" else None, iterations=self.values.updates)
 
 
 class Figure4(LongView):
@@ -94,16 +84,12 @@ class Figure4(LongView):
         sizes = {"quick: 8 trials": 8, "100 trials": 100, "full: 1,000 trials": 1000}
         super().__init__(trials=choice("Size", sizes, hint="Trials for each point"), seed=seed_slider())
 
-    def work(self) -> Iterator[tuple[float, Any]]:
-        v, done = self.values, 0
-        for panel, experiment in enumerate((point_sets.growing_field, point_sets.growing_jitter)):
-            for point in experiment(v.trials, seed=v.seed, progress=False):
-                done += 1
-                yield done / (len(METHODS) * (len(SIZES) + len(JITTERS))), (panel, point)
+    def work(self) -> Steps:
+        return self.steps(len(METHODS) * (len(SIZES) + len(JITTERS)))
 
     def draw(self) -> Drawing:
-        state = f"{self.values.trials:,} trials, 95% intervals" if self.results else "press Run"
-        a, b = ([point for at, point in self.results if at == panel] for panel in (0, 1))
+        state = self.caption(f"{self.values.trials:,} trials, 95% intervals")
+        a, b = self.results[: len(METHODS) * len(SIZES)], self.results[len(METHODS) * len(SIZES) :]
         across: list[Trace] = [
             {"x": "target points S", "xaxis": {"range": [13, 52]}},
             {"x": "jitter", "xaxis": {"range": [0.5, 10.5]}},
@@ -115,10 +101,11 @@ class Figure4(LongView):
         return compose(panels, height=340)
 
     def code(self) -> str:
-        arguments = f"trials={self.values.trials}, seed={self.values.seed}"
+        arguments = f"trials={self.values.trials}, seed={self.values.seed}, progress=False"
         return (
+            "from itertools import chain\n"
             "from shapematch.experiments.point_sets import growing_field, growing_jitter\n\n"
-            f"a = growing_field({arguments})\nb = growing_jitter({arguments})  # list(a), list(b) run them"
+            f"steps = chain(growing_field({arguments}), growing_jitter({arguments}))\nlist(steps)"
         )
 
 
@@ -151,12 +138,11 @@ class StarFinder(View):
             self.chosen = []
 
     def draw(self) -> Drawing:
-        v, sky = self.values, self.sky
+        c, sky = self.computed(), self.sky
         real = spurious = good = bad = sky[:0]
         headline = "Click at least three stars."
         if len(self.chosen) >= 3:
-            case = photograph(sky, self.chosen, v.jitter / 100, v.spurious, v.seed)
-            m = match(case.source, sky, model="similarity", partial=v.spurious > 0)
+            case, m = c.case, c.m
             right, headline = case.marks(m.pairs), verdict(m)
             real, spurious = case.source[case.truth >= 0], case.source[case.truth < 0]
             good, bad = sky[m.pairs[right, 1]], sky[m.pairs[~right, 1]]
@@ -183,6 +169,6 @@ class StarFinder(View):
         if len(self.chosen) < 3:
             return start
         return (
-            f"{start}\ncase = photograph(sky, {self.chosen}, {v.jitter / 100:g}, {v.spurious}, {v.seed})\n"
-            f'sm.match(case.source, sky, model="similarity", partial={v.spurious > 0})'
+            f"{start}\n\ncase = photograph(sky, {self.chosen}, {v.jitter / 100:g}, {v.spurious}, {v.seed})\n"
+            f'm = sm.match(case.source, sky, model="similarity", partial={v.spurious > 0})'
         )

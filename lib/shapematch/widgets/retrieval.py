@@ -1,15 +1,14 @@
 """Live views of searching a collection (section 8.5)."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.datasets import CLASSES
-from shapematch.experiments.labelled import bullseye, labelled_shapes
-from shapematch.experiments.part_retrieval import METHODS, TOPS, table_2, table_2_queries
+from shapematch.experiments.labelled import bullseye
+from shapematch.experiments.part_retrieval import METHODS, TOPS
 from shapematch.figures.match import upright
 from shapematch.figures.measured import measured_bars
 from shapematch.figures.panels import chart_panel, shape_panel
@@ -17,9 +16,9 @@ from shapematch.figures.retrieval import hits_drawing
 from shapematch.figures.style import INK, MUTED, SERIES, SOURCE, Drawing, Trace, compose, escape, tint
 from shapematch.figures.traces import dots, lines
 from shapematch.geometry.contour import Contour
-from shapematch.widgets.choices import LABELLED_IMPORT, credit, mpeg7_switch, offer_classes
+from shapematch.widgets.choices import credit, mpeg7_switch, offer_classes, shapes_code
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
-from shapematch.widgets.view import LongView, View
+from shapematch.widgets.view import LongView, Steps, View
 
 
 class PartSearch(View):
@@ -30,7 +29,6 @@ class PartSearch(View):
     """
 
     def __init__(self) -> None:
-        self._shapes = cache(labelled_shapes)
         super().__init__(
             kind=choice("Class", CLASSES, "camel"),
             member=slider("Member", 0, 0, 7),
@@ -41,23 +39,21 @@ class PartSearch(View):
         )
 
     def draw(self) -> Drawing:
-        shapes = self._shapes(self.values.mpeg7)
+        shapes = self.computed(shapes_code(self.values.mpeg7)).shapes
         members = offer_classes(self.controls["kind"], shapes)
         self.controls["member"].max = len(members) - 1
         v = self.values
         self.enable(rerank=not v.mpeg7)  # it would compare a million pairs first
-        self._name, self._rerank = shapes.names[members[v.member]], v.rerank and not v.mpeg7
-        self._stretch = round(v.start, 2), round(v.start + v.length, 2)
-        self.hits = shapes.search(shapes[self._name].part(*self._stretch), rerank=self._rerank)
+        self._name = shapes.names[members[v.member]]
+        self.hits = self.computed().hits
         self.note = f"{self.hits.labels.count(v.kind)} of these hits are in the query's class, which has "
         self.note += f"{len(members)} members. {credit(v.mpeg7, shapes)}"
         return hits_drawing(self.hits, shapes[self._name], v.kind)
 
     def code(self) -> str:
-        return (
-            f"{LABELLED_IMPORT}\nshapes = labelled_shapes(mpeg7={self.values.mpeg7})\n"
-            f"hits = shapes.search(shapes[{self._name!r}].part{self._stretch}, rerank={self._rerank})\nhits.plot()"
-        )
+        v = self.values
+        part = f"shapes[{self._name!r}].part({v.start}, {v.start + v.length:g})"
+        return f"{shapes_code(v.mpeg7)}hits = shapes.search({part}, rerank={v.rerank and not v.mpeg7})\nhits.plot()"
 
 
 class Table2(LongView):
@@ -74,18 +70,13 @@ class Table2(LongView):
             seed=seed_slider(),
         )
 
-    def work(self) -> Iterator[tuple[float, Any]]:
-        v = self.values
-        shapes = labelled_shapes(v.mpeg7, v.size)
-        queries = table_2_queries(shapes)
-        for done, result in enumerate(table_2(shapes, queries, tops=self._tops, seed=v.seed), 1):
-            yield done / (len(METHODS) * len(self._tops)), result
+    def work(self) -> Steps:
+        return self.steps(len(METHODS) * len(TOPS))
 
     def draw(self) -> Drawing:
         v = self.values
-        self._tops = TOPS if v.size == 20 else (1, 2, 3, 4)
         caption = f"{'MPEG-7' if v.mpeg7 else 'built-in'} shapes, {v.size} a class; "
-        caption += "mean of ten parts, with its 95% interval" if self.results else "press Run"
+        caption += self.caption("mean of ten parts, with its 95% interval")
         traces = []
         for method, colour in zip(METHODS, SERIES, strict=False):
             points = [point for point in self.results if point.method == method]
@@ -99,10 +90,11 @@ class Table2(LongView):
 
     def code(self) -> str:
         v = self.values
+        tops = TOPS if v.size == 20 else (1, 2, 3, 4)
         return (
-            f"{LABELLED_IMPORT}from shapematch.experiments.part_retrieval import table_2, table_2_queries\n\n"
-            f"shapes = labelled_shapes(mpeg7={v.mpeg7}, per_class={v.size})\n"
-            f"list(table_2(shapes, table_2_queries(shapes), tops={self._tops}, seed={v.seed}))"
+            "from shapematch.experiments.part_retrieval import table_2, table_2_queries\n"
+            f"{shapes_code(v.mpeg7, v.size)}"
+            f"steps = table_2(shapes, table_2_queries(shapes), tops={tops}, seed={v.seed})\nlist(steps)"
         )
 
 
@@ -114,31 +106,24 @@ class CollectionMap(View):
     """
 
     def __init__(self) -> None:
-        self._shapes = cache(labelled_shapes)
         super().__init__(
             kind=choice("Class", CLASSES, "camel"),
             rerank=switch("Re-rank", hint="Measure distance through the neighbourhood graph"),
             mpeg7=mpeg7_switch(),
         )
 
-    def draw(self) -> Drawing:
-        v = self.values
-        self._per_class = 4 if v.mpeg7 else 6
-        shapes = self._shapes(v.mpeg7, self._per_class)
-        members, distances = offer_classes(self.controls["kind"], shapes), shapes.distances(v.rerank)
-        self._labels, self.places = shapes.labels or [], _layout(distances, shapes.distances())
-        self.note = f"Bullseye score {bullseye(distances, shapes).mean():.1%}. {credit(v.mpeg7, shapes)}"
-        return _map_drawing(shapes.contours, shapes.names, self.places, members)
-
-    def clicked(self, trace: Trace, index: Any) -> None:
-        self.controls["kind"].value = self._labels[index]
-
     def code(self) -> str:
         v = self.values
-        return (
-            f"{LABELLED_IMPORT}\nshapes = labelled_shapes(mpeg7={v.mpeg7}, per_class={self._per_class})\n"
-            f"D = shapes.distances(rerank={v.rerank})"
-        )
+        return f"{shapes_code(v.mpeg7, 4 if v.mpeg7 else 6)}D = shapes.distances(rerank={v.rerank})"
+
+    def draw(self) -> Drawing:
+        c = self.computed()
+        members, self.places = offer_classes(self.controls["kind"], c.shapes), _layout(c.D, c.shapes.distances())
+        self.note = f"Bullseye score {bullseye(c.D, c.shapes).mean():.1%}. {credit(self.values.mpeg7, c.shapes)}"
+        return _map_drawing(c.shapes.contours, c.shapes.names, self.places, members)
+
+    def clicked(self, trace: Trace, index: Any) -> None:
+        self.set(kind=self.computed().shapes.labels[index])
 
 
 def _layout(distances: Floats, first: Floats) -> Floats:

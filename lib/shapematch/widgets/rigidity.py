@@ -1,16 +1,13 @@
 """Views of k-trees and of the messages on their junction trees."""
 
-from itertools import islice
-
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
-from shapematch.experiments.point_sets import trial
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import dots, links
 from shapematch.solvers.hugin import Hugin, Message
-from shapematch.solvers.ktree import Clique, KTree, distance_matrix
+from shapematch.solvers.ktree import Clique, distance_matrix
 from shapematch.widgets.controls import choice, seed_slider, slider
 from shapematch.widgets.view import View
 
@@ -45,23 +42,21 @@ class GrowingTree(View):
     def draw(self) -> Drawing:
         v = self.values
         self.enable(remove=v.count > 3, common=v.count > 4)
-        points = scattered(v.count, v.seed)
-        tree = KTree.common_base(v.count, (0, 1, 2)) if v.common else KTree.random(v.count, seed=v.seed)
+        c = self.computed()
+        points, tree = c.points, c.tree
         edges, newest = tree.edges, tree.edges[3:][-3:]
         known, ghost, hinge = np.zeros((v.count, v.count)), points[:0], newest[:0, 0]
-        rebuilt = tree.distances(tree.lengths(points))
         self.note = f"The {len(edges)} edges fix all {v.count * (v.count - 1) // 2} distances."
         if v.remove >= 0 and v.count > 3:
             dropped = int(newest[v.remove, 0])
             edges, newest = np.delete(edges, v.remove - 3, axis=0), np.delete(newest, v.remove, axis=0)
-            second = tree.folded(points, dropped)
-            ghost, hinge, rebuilt = second[-1:], newest[:, 0], distance_matrix(second)
+            ghost, hinge = c.second[-1:], newest[:, 0]
             self.note = (
                 f"Without the edge from {v.count - 1} to {dropped}, vertex {v.count - 1} can fold over "
                 f"the line through {hinge[0]} and {hinge[1]}. No remaining edge changes its length."
             )
         known[tuple(edges.T)] = known[tuple(edges.T[::-1])] = 1
-        lost = np.argwhere(np.abs(rebuilt - distance_matrix(points)) > 1e-6)
+        lost = np.argwhere(np.abs(c.distances - distance_matrix(points)) > 1e-6)
         traces = [
             links(points[hinge], ghost.repeat(len(hinge), axis=0), WRONG, 2, dash="dash"),
             *_framework(points, edges, newest),
@@ -77,11 +72,12 @@ class GrowingTree(View):
     def code(self) -> str:
         v = self.values
         tree = f"common_base({v.count}, (0, 1, 2))" if v.common else f"random({v.count}, seed={v.seed})"
-        last = "tree.distances(tree.lengths(points))"
+        last = "distances = tree.distances(tree.lengths(points))"
         if v.remove >= 0 and v.count > 3:
-            last = f"tree.folded(points, dropped=tree.steps[-1][1][{v.remove}])"
+            last = f"second = tree.folded(points, dropped=tree.edges[{v.remove - 3}, 0])\n"
+            last += "distances = distance_matrix(second)"
         return (
-            "from shapematch.solvers.ktree import KTree\n"
+            "from shapematch.solvers.ktree import KTree, distance_matrix\n"
             "from shapematch.widgets.rigidity import scattered\n\n"
             f"points, tree = scattered({v.count}, {v.seed}), KTree.{tree}\n{last}"
         )
@@ -102,13 +98,10 @@ class Messages(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        case, tree = trial(7, 12, v.jitter, v.seed), KTree.random(7, seed=v.seed)
-        hugin = Hugin(case.source, case.target, tree, sigma=20)
-        messages = list(islice(hugin.steps(), v.step))
-        marginals, axes = hugin.max_marginals(), ("source point", "target point")
+        v, c = self.values, self.computed()
+        hugin, messages, marginals, axes = c.hugin, c.messages, c.marginals, ("source point", "target point")
         best = np.column_stack([np.arange(7), marginals.argmax(axis=1)])
-        beliefs, right = np.exp(marginals - marginals.max(axis=1, keepdims=True)), case.marks(best)
+        beliefs, right = np.exp(marginals - marginals.max(axis=1, keepdims=True)), c.case.marks(best)
         table, names, caption = np.zeros((12, 12)), ("target point", "target point"), "none yet"
         self.note = "No message yet: each clique knows only its own edges."
         if messages:
@@ -125,12 +118,7 @@ class Messages(View):
             _junction_panel(hugin, messages),
             matrix_panel("Last message", table, None, caption, axes=names),
             matrix_panel(
-                "Max-marginals",
-                beliefs,
-                best,
-                f"row maxima: {right.sum()} of 7 right",
-                right=right,
-                axes=axes,
+                "Max-marginals", beliefs, best, f"row maxima: {right.sum()} of 7 right", right=right, axes=axes
             ),
         ]
         return compose(panels, height=340)
@@ -142,7 +130,7 @@ class Messages(View):
             "from shapematch.solvers.hugin import Hugin\nfrom shapematch.solvers.ktree import KTree\n\n"
             f"case = trial(T=7, S=12, jitter={v.jitter}, seed={v.seed})\n"
             f"hugin = Hugin(case.source, case.target, KTree.random(7, seed={v.seed}), sigma=20)\n"
-            f"messages = list(islice(hugin.steps(), {v.step}))\nhugin.max_marginals()"
+            f"messages = list(islice(hugin.steps(), {v.step}))\nmarginals = hugin.max_marginals()"
         )
 
 

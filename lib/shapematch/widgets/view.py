@@ -15,6 +15,9 @@ from shapematch.widgets import outputs
 from shapematch.widgets.canvas import Canvas
 from shapematch.widgets.script import IMPORT, Script
 
+#: The share of some work that is done, and one more result.
+Steps = Iterator[tuple[float, Any]]
+
 
 class View(w.VBox):  # type: ignore[misc]
     """Controls above one figure, which is redrawn in place whenever a control moves.
@@ -73,9 +76,9 @@ class View(w.VBox):  # type: ignore[misc]
 
     @property
     def values(self) -> SimpleNamespace:
-        """The value of each control, by name."""
-        controls = self.controls.items()
-        return SimpleNamespace(**{name: item.value for name, item in controls if item.has_trait("value")})
+        """The value of each control, by name. A slider's 0.30000000000000004 is 0.3."""
+        values = {name: item.value for name, item in self.controls.items() if item.has_trait("value")}
+        return SimpleNamespace(**{name: round(x, 12) if isinstance(x, float) else x for name, x in values.items()})
 
     def set(self, **values: Any) -> Self:
         """Move several controls, and redraw once."""
@@ -151,16 +154,16 @@ class LongView(View):
         self.results: list[Any] = []
         self.button = w.Button(description="Run", icon="play", button_style="primary", layout={"width": "90px"})
         self.progress = w.FloatProgress(0, min=0, max=1, layout={"width": "auto", "flex": "1"})
-        self._running: Iterator[tuple[float, Any]] | None = None
+        self._running: Steps | None = None
         super().__init__(**controls)
         self._grid.children += (w.HBox([self.button, self.progress], layout={"margin": "0 0 0 8px"}),)
         self.button.on_click(self._pressed)
 
-    def work(self) -> Iterator[tuple[float, Any]]:
+    def work(self) -> Steps:
         """Yield (share done, one more result) after each piece of the work."""
         raise NotImplementedError
 
-    def steps(self, total: int) -> Iterator[tuple[float, Any]]:
+    def steps(self, total: int) -> Steps:
         """`work` for a view whose code leaves an iterator of `total` results in the variable `steps`."""
         for done, result in enumerate(Script().run(self.code()).steps, 1):
             yield done / total, result
@@ -184,7 +187,7 @@ class LongView(View):
         self._running = None
         super().close()
 
-    def _set_running(self, steps: Iterator[tuple[float, Any]] | None) -> None:
+    def _set_running(self, steps: Steps | None) -> None:
         self._running = steps
         self.button.description, self.button.icon = ("Stop", "stop") if steps else ("Run", "play")
         (self.add_class if steps else self.remove_class)("shapematch-running")
@@ -196,13 +199,13 @@ class LongView(View):
             steps = self._start()
             threading.Thread(target=self._follow, args=[steps, self._stoppable(steps)], daemon=True).start()
 
-    def _start(self) -> Iterator[tuple[float, Any]]:
+    def _start(self) -> Steps:
         with self.changing():
             self._moved(None)
             self._set_running(steps := self.work())
         return steps
 
-    def _stoppable(self, steps: Iterator[tuple[float, Any]]) -> Iterator[tuple[float, Any]]:
+    def _stoppable(self, steps: Steps) -> Steps:
         """The steps. One may take minutes, so once they are unwanted its next call into the library ends it."""
 
         def watch(frame: FrameType, event: str, argument: Any) -> None:
@@ -222,7 +225,7 @@ class LongView(View):
                 sys.settrace(None)
             yield step
 
-    def _follow(self, run: object, steps: Iterator[tuple[float, Any]]) -> None:
+    def _follow(self, run: object, steps: Steps) -> None:
         try:
             for done, result in steps:
                 with self.changing(keep_zoom=True):

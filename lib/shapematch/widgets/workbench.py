@@ -1,23 +1,20 @@
 """The workbench: two shapes, every setting of a match, and the result."""
 
-from functools import cache
-from typing import Any
-
 import ipywidgets as w
+import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch import constraints, datasets
-from shapematch._numeric import Bools
+from shapematch import datasets
 from shapematch.experiments.truth import right_pairs
 from shapematch.figures.match import match_drawing
 from shapematch.figures.style import Drawing
-from shapematch.geometry import perturb
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import MODELS
-from shapematch.matching.dispatch import as_shape, match
-from shapematch.widgets.choices import FILTERS, feature_menu, method_menu, outline_method, pose_slider
+from shapematch.matching.dispatch import as_shape
+from shapematch.widgets.choices import FILTERS, feature_menu, method_code, method_menu, pose_slider
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
+from shapematch.widgets.script import passing
 from shapematch.widgets.view import View
 
 _PLACEMENTS = {"as it is": 0, "turned 60°": 60, "upside down": 180, "mirrored": "mirrored"}
@@ -75,74 +72,49 @@ class Workbench(View):
             "recede": switch("Recede", True, hint="Let particles delete pairs and try again"),
         }
 
+    def code(self) -> str:
+        v = self.values
+        lines = [self._shapes_code()]
+        if v.placement == "mirrored":
+            lines.append("target = sm.perturb.mirror(target)")
+        elif v.placement:
+            lines.append(f"target = sm.perturb.rotate(target, {v.placement})")
+        if v.noise:
+            lines.append(f"target = sm.perturb.noise(target, {v.noise}, seed={v.seed})")
+        arguments = [f"{name}={getattr(v, name)!r}" for name in ("model", "partial", "seed") if name in self.controls]
+        if self._contours and v.method != "automatic":
+            arguments.insert(0, f"method={method_code(v)}")
+            if v.constraint and not self.controls["constraint"].disabled:
+                arguments.insert(1, f"constraint=sm.constraints.{v.constraint}()")
+        return "\n".join([*lines, f"m = sm.match(source, target, {', '.join(arguments)})", "m.plot()"])
+
+    def _shapes_code(self) -> str:
+        if len(self._given) == 2:
+            return passing(source=self._given[0], target=self._given[1])
+        if self._given:
+            return passing(source=self._given[0]) + "target = source\n"
+        source, target = (
+            "horse()" if kind == "horse" else f"shape({kind!r}, {pose})"
+            for kind, pose in ((self.values.source, 0), (self._target_kind, self.values.pose))
+        )
+        return f"source = sm.datasets.{source}\ntarget = sm.datasets.{target}\n"
+
+    @property
+    def _target_kind(self) -> str:
+        return str(self.values.source if self.values.target == "same kind" else self.values.target)
+
     def draw(self) -> Drawing:
         v = self.values
-        self._lines: list[str] = []
-        source, target, related = self._shapes()
-        if v.placement == "mirrored":
-            target = perturb.mirror(target)
-            self._lines.append("target = sm.perturb.mirror(target)")
-        elif v.placement:
-            target = perturb.rotate(target, v.placement)
-            self._lines.append(f"target = sm.perturb.rotate(target, {v.placement})")
-        if noise := round(v.noise, 3):
-            target = perturb.noise(target, noise, v.seed)
-            self._lines.append(f"target = sm.perturb.noise(target, {noise}, seed={v.seed})")
-        settings = self._settings()
-        self.match = match(source, target, **{name: value for name, (value, _) in settings.items()})
-        arguments = ", ".join(f"{name}={text}" for name, (_, text) in settings.items())
-        self._lines += [f"m = sm.match(source, target, {arguments})", "m.plot()"]
-        return match_drawing(self.match, self._right(source, target) if related else None)
-
-    def code(self) -> str:
-        return "\n".join(self._lines)
-
-    def _shapes(self) -> tuple[Any, Any, bool]:
-        """The source, the undamaged target, and whether row k of one is truly row k of the other."""
-        if self._given:
-            alone = len(self._given) == 1
-            name = "source" if alone else "target"
-            copy = f"sm.Points({name})" if isinstance(self._given[-1], Points) else name
-            self._lines.append("# With your source and target:" if copy == "target" else f"target = {copy}")
-            return self._given[0], self._given[-1], alone
-        v = self.values
-        kind = v.source if v.target == "same kind" else v.target
-        self.enable(pose=kind != "horse")
-        (source, first), (target, second) = _built_in(v.source, 0), _built_in(kind, v.pose)
-        self._lines += [f"source = {first}", f"target = {second}"]
-        return source, target, kind == v.source
-
-    def _settings(self) -> dict[str, tuple[Any, str]]:
-        """Each argument of `match`, with its Python."""
-        v = self.values
-        settings: dict[str, tuple[Any, str]] = {}
+        if not self._given:
+            self.enable(pose=self._target_kind != "horse")
         if self._contours:
             whole = self._closed and not getattr(v, "partial", False)
             named, filtering = v.method != "automatic", v.method in FILTERS
             self.enable(samples=named, features=named, particles=filtering, recede=filtering)
             self.enable(constraint=filtering and whole, seed=filtering or v.noise > 0)
-            if named:
-                settings["method"] = outline_method(v)
-            if filtering and whole and v.constraint:
-                settings["constraint"] = (
-                    getattr(constraints, v.constraint)(),
-                    f"sm.constraints.{v.constraint}()",
-                )
-        for name in ("model", "partial", "seed"):
-            if name in self.controls:
-                settings[name] = getattr(v, name), repr(getattr(v, name))
-        return settings
-
-    def _right(self, source: Contour | Points, target: Contour | Points) -> Bools:
-        if isinstance(source, Contour) and isinstance(target, Contour):
-            return right_pairs(self.match, source, target)
-        rows, columns = self.match.pairs.T
-        right: Bools = rows == columns
-        return right
-
-
-@cache
-def _built_in(kind: str, pose: int) -> tuple[Contour, str]:
-    if kind == "horse":
-        return datasets.horse(), "sm.datasets.horse()"
-    return datasets.shape(kind, pose), f"sm.datasets.shape({kind!r}, {pose})"
+        c = self.computed()
+        self.match = c.m
+        related = len(self._given) == 1 if self._given else self._target_kind == v.source
+        if not related:
+            return match_drawing(c.m)
+        return match_drawing(c.m, right_pairs(c.m, c.source, c.target) if self._contours else np.equal(*c.m.pairs.T))
