@@ -21,6 +21,7 @@ dependencies:
   - roifile
   - scikit-image
   - scipy
+  - shapely
   - svgelements>=1.9.3
   - tifffile
   - tqdm

@@ -1,5 +1,7 @@
 """TPS, SVG and NumPy files."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -29,7 +31,9 @@ def test_tps_landmarks_are_scaled_and_named(tmp_path):
 
 def test_tps_curves(tmp_path):
     file = written(tmp_path, "a.tps", f"LM=1\n5 5\nCURVES=2\n{RING}{ARC}ID=s\n")
-    assert sm.read(file).points.tolist() == [[5, 5]]
+    with pytest.warns(UserWarning, match="curves=True"):
+        assert sm.read(file).points.tolist() == [[5, 5]]
+    assert sm.read(file, curves=True).points[[0, 2, 8]].tolist() == [[5, 5], [2, 0], [3, 0]]
     curves = sm.read_all(file, kind="contour")
     assert {name: curve.closed for name, curve in curves.items()} == {"s/curve 1": True, "s/curve 2": False}
     assert sm.read(written(tmp_path, "b.tps", f"LM=0\nOUTLINES=1\n{ARC}")).closed
@@ -70,6 +74,9 @@ def test_broken_tps(tmp_path, text, message):
         ('<path d="M20 20h10v10h-10z M0 0h50v50h-50z M90 90h1v1z"/>', 2500),
         ('<rect width="100%" height="100%" fill="teal"/><polygon points="0,0 40,0 0,30" fill="white"/>', 600),
         ('<rect width="90" height="90" fill="#fff"/><polygon points="0,0 40,0 0,30"/>', 600),
+        ('<path d="M0 0h30" stroke="red"/><path d="M0 40L30 0.1" stroke="red"/><path d="M0 0v40" stroke="red"/>', 600),
+        ('<rect x="200" width="90" height="90"/><rect width="9" height="9"/>', 81),
+        ('<marker id="m"><rect width="90" height="90"/></marker><rect width="9" height="9"/>', 81),
         ('<rect width="40" height="20"/><rect width="20" height="40"/>', 1200),
         (
             '<circle r="90" display="none"/><rect width="9" height="9" fill="none" stroke="red"/>',
@@ -108,6 +115,15 @@ NESTED = '<defs><path id="0" d="M0 0h1v1z"/>{}</defs><use href="#12"/>'.format(
 def test_broken_svg(tmp_path, body, message):
     with pytest.raises(ValueError, match=message):
         sm.read(drawing(tmp_path, body))
+
+
+def test_slicer_landmarks_share_one_frame_and_may_be_missing(tmp_path):
+    old = "# CoordinateSystem = 0\n# columns = id,x,y,z,label\nn0,-1,-2,3,a\nn1,,,,b\n"
+    points = [{"label": "a", "position": [1, 2, 3]}, {"label": "b", "position": [0, 0, 0], "positionStatus": "missing"}]
+    written(tmp_path, "old.fcsv", old)
+    written(tmp_path, "new.mrk.json", json.dumps({"markups": [{"controlPoints": points}]}))
+    with pytest.warns(UserWarning, match="new, old: Missing landmarks: 'b'"):
+        assert [each.points.tolist() for each in sm.read_all(tmp_path).values()] == [[[1, 2, 3]]] * 2
 
 
 def test_arrays(tmp_path):

@@ -214,15 +214,42 @@ def test_coloured_labels(tmp_path):
 def test_several_objects(tmp_path):
     coin = np.clip(15 - np.hypot(COLUMNS - 25, ROWS - 150), 0, 1)
     file = saved(tmp_path, grey(255 * (COVER + coin)))
-    assert error(sm.read(file)) < 0.3
-    assert list(sm.read_all(file)) == ["1", "2"]
+    with pytest.warns(UserWarning, match=r"object at \(25, 150\): .*a tenth"):
+        assert error(sm.read(file)) < 0.3
     with pytest.raises(ValueError, match="2 shapes"):
         sm.read(saved(tmp_path, grey(255 * np.hstack([COVER, COVER]))))
 
 
+@pytest.mark.parametrize("compression", ["tiff_lzw", "jpeg", "tiff_adobe_deflate", "packbits"])
+def test_compressed_tiff(tmp_path, compression):
+    assert error(sm.read(saved(tmp_path, grey(255 * COVER).convert("RGB"), "a.tif", compression=compression))) < 1
+
+
+def test_patches_on_white_are_one_object_unless_called_labels(tmp_path):
+    file = saved(tmp_path, grey(np.where(MASK, np.where(COLUMNS > 130, 0, 190), 255)))
+    with pytest.warns(UserWarning, match="labels=True"):
+        assert len(sm.read_all(file)) == 1
+    assert sum(part.area for part in sm.read_all(file, labels=True).values()) == pytest.approx(MASK.sum(), rel=0.01)
+
+
+def test_an_object_that_fades_away_is_in_doubt(tmp_path):
+    grain = np.random.default_rng(0).normal(0, 2, MASK.shape)
+    with pytest.warns(UserWarning, match="in doubt"):
+        sm.read(saved(tmp_path, grey(230 - 200 * COVER * np.interp(COLUMNS, [70, 190], [0, 1]) + grain)))
+
+
+def test_real_photographs(data):
+    with pytest.warns(UserWarning, match="scanner's edge"):
+        found = sm.read_all(data / "photos")
+    assert [sum(name.startswith(file) for name in found) for file in ("apple", "two-leaves")] == [8, 2]
+    assert found["otolith"].area == pytest.approx(351_000, rel=0.01) and "otolith" not in found.doubts
+    assert found["fly-wing"].area > 95_000 and "border" in found.doubts["fly-wing"]
+    assert "in doubt" in found.doubts["guppy"] and "in doubt" in found.doubts["butterfly/2"]
+
+
 def test_each_page_of_a_stack(tmp_path):
     pages = [grey(0 * COVER), grey(255 * COVER[::-1])]
-    with pytest.warns(UserWarning, match="page 2: It is blank"):
+    with pytest.warns(UserWarning, match="page 2: The image is blank"):
         shapes = sm.read_all(saved(tmp_path, grey(255 * COVER), "a.tif", save_all=True, append_images=pages))
     assert list(shapes) == ["page 1", "page 3"]
     assert error(shapes["page 1"]) < 0.3

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -42,7 +44,8 @@ def table(tmp_path):
         "u,v\n" + PLAIN,
         "x1,x2\n" + PLAIN,
         "x\ty\n1.5\t\t2.25\n1234.5\t-4\n5.125\t\t6\n",
-        "x,y\n1.5,2.25\nx,y\n1234.5,-4\n5.125,6\n",
+        "latitude_of_well,depth (text),longitude_of_well\n2.25,a,1.5\n-4,a,1234.5\n6,a,5.125\n",
+        "3\n" + PLAIN,
     ],
 )
 def test_spellings_of_one_table(table, text):
@@ -105,7 +108,7 @@ def test_many_specimens(table, text):
 
 
 def test_interleaved_specimens_and_a_missing_landmark(table):
-    with pytest.warns(UserWarning, match="lines 4"):
+    with pytest.warns(UserWarning, match="a: Missing landmarks: 2"):
         shapes = sm.read_all(table("specimen,lm,x,y\na,1,0,1\nb,1,2,3\na,2,NA,NA\nb,2,4,5\na,3,6,7\nb,3,8,9"))
     assert (shapes["a"].ids, shapes["b"].ids) == ((1, 3), (1, 2, 3))
 
@@ -159,11 +162,82 @@ def test_an_open_quote_swallows_no_rows(table):
         sm.read(table('x,y,note\n1,2,a\n3,4,"b\n5,6,c\n'))
 
 
-def test_encodings(table):
-    file = table("id,x,y\né,1,2\nü,3,4", "cp1252")
-    with pytest.raises(ValueError, match="encoding="):
-        sm.read(file)
-    assert sm.read(file, encoding="cp1252").ids == ("é", "ü")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(table, encoding):
+    assert sm.read(table("id,x,y\né,1,2\nñ,3,4", encoding)).ids == ("é", "ñ")
+
+
+def test_another_code_page_can_be_named(table):
+    assert sm.read(table("id,x,y\nж,1,2\nю,3,4", "cp1251"), encoding="cp1251").ids == ("ж", "ю")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda lines: lines,
+        lambda lines: [*lines[:300], "# a remark, with, several, commas", *lines[300:]],
+        lambda lines: [*lines, "Total,1,2"],
+        lambda lines: [*lines, "", "Measured by Zoë"],
+        lambda lines: [line.replace(",", " ") for line in ["A long title of many words", *lines]],
+        lambda lines: [line.replace(",", ";").replace(".", ",") for line in lines],
+        lambda lines: [f"{line}," for line in lines],
+    ],
+)
+@pytest.mark.filterwarnings("ignore::shapematch.io.reading.ReadWarning")
+def test_long_tables_follow_the_same_rules(table, change):
+    xy = np.random.default_rng(0).normal(size=(400, 2)).round(6).tolist()
+    lines = ["name,x,y", *(f"{k:04},{x},{y}" for k, (x, y) in enumerate(xy))]
+    points = sm.read(table("\n".join(change(lines))))
+    assert (points.points.tolist(), points.ids) == (xy, tuple(f"{k:04}" for k in range(400)))
+    lines[350] = "a,1,2,3"
+    with pytest.raises(ValueError, match="Line 351 has 4 values"):
+        sm.read(table("\n".join(lines)))
+
+
+BLOCK = ["0.5,0.5", "1.5,0.5", "1.5,2.5"]
+
+
+@pytest.mark.parametrize(
+    ("text", "argument", "sizes"),
+    [
+        ("\n".join([*BLOCK, "", *BLOCK, "2,2"]), "by='blocks'", [3, 4]),
+        ("\n".join(["x,y", *BLOCK, "# next", *BLOCK, "", *BLOCK]), "by='blocks'", [3, 3, 3]),
+        ("\n".join([*BLOCK, "", *BLOCK]), "by=False", [6]),
+        ("name,x,y\n" + "\n".join(f"{n},{xy}" for n, xy in zip("abcabc", BLOCK * 2, strict=True)), "by=False", [6]),
+        (
+            "specimen,side,lm,x,y\n" + "".join(f"{s},{t},{k},{k}.5,2\n" for s in "ab" for t in "LR" for k in (1, 2, 3)),
+            "by=['specimen', 'side']",
+            [3] * 4,
+        ),
+        (" ,X,Y,Slice\n" + "".join(f"{k + 1},{k}.5,2,{k // 3 + 1}\n" for k in range(6)), "by=['Slice']", [3, 3]),
+        ("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n5,6,7,9\n2,2,1,1", "wide='xyxy'", [2, 2, 2]),
+        ("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n5,6,7,9\n2,2,1,1", "columns=['tail_x', 'tail_y']", [3]),
+        ("3 2\n0.5 0.5\n1.5 0.5\n1.5 2.5", "header=True", [3]),
+    ],
+)
+def test_advice_can_be_followed_word_for_word(table, text, argument, sizes):
+    with pytest.raises(ValueError, match=re.escape(argument)):
+        sm.read_all(table(text))
+    assert list(map(len, sm.read_all(table(text), **eval(f"dict({argument})")).values())) == sizes
+
+
+def test_errors_are_not_coordinates_even_when_alone(table):
+    with pytest.raises(ValueError, match="not clear"):
+        sm.read(table("u,v,x_err,y_err\n1.5,2.5,0.1,0.2\n3.5,1.5,0.3,0.1"))
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "spherical"),
+    [
+        ("DEdeg,RAdeg", [20.5, 10.5], True),
+        ("RA (h),Dec", [157.5, 20.5], True),
+        ("ALPHA_J2000,DELTA_J2000", [10.5, 20.5], True),
+        ("Northing,Easting", [20.5, 10.5], False),
+    ],
+)
+def test_angles_are_spherical_with_the_longitude_first(table, header, first, spherical):
+    points = sm.read(table(f"{header}\n10.5,20.5\n11.5,22.5"))
+    assert (points.points[0].tolist(), points.spherical, points.y_down) == (first, spherical, None)
 
 
 def test_rows_as_a_contour(table):

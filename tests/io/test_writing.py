@@ -1,9 +1,11 @@
 import csv
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from ktch.io import read_tps
 
 import shapematch as sm
 from shapematch.io.writing import write_csv, write_html
@@ -27,6 +29,62 @@ def test_tps_round_trip_is_exact(tmp_path):
             getattr(shape, "closed", None),
             bool(shape.y_down),
         )
+
+
+def test_ktch_sees_upright_shapes_with_gaps_in_their_places(tmp_path):
+    shapes = {
+        "photo": sm.Points([(1e-7, 2), (3e17, 9.5), (5, 1)], ids=[1, 2, 4], y_down=True),
+        "drawn": sm.Points([(1, 2), (3, 4)], ids=[1, 3]),
+    }
+    sm.write_tps(shapes, tmp_path / "a.tps")
+    photo, drawn = (each.landmarks for each in read_tps(tmp_path / "a.tps"))
+    gap = [np.nan] * 2
+    np.testing.assert_array_equal(photo, [(1e-7, 8), (3e17, 0.5), gap, (5, 9)])
+    np.testing.assert_array_equal(drawn, [(1, 2), gap, (3, 4), gap])
+
+
+def test_named_landmarks_in_3d_keep_one_order(tmp_path):
+    class Specimens:
+        def items(self):
+            yield "part", sm.Points(np.eye(3)[[2, 0]], ids="ca")
+            yield "whole", sm.Points(np.eye(3), ids="abc")
+
+    sm.write_tps(Specimens(), tmp_path / "a.tps")
+    part, whole = (each.landmarks for each in read_tps(tmp_path / "a.tps"))
+    np.testing.assert_array_equal(part, whole * [[1], [np.nan], [1]])
+
+
+def test_ids_that_only_count_rows_leave_no_gaps(tmp_path):
+    sm.write_tps([sm.Points(XY[0], ids=range(8)), sm.Points(XY[1], ids=range(8, 16))], tmp_path / "a.tps")
+    assert np.array_equal([each.landmarks for each in read_tps(tmp_path / "a.tps")], XY)
+
+
+def test_trilobites_are_written_as_they_were_read(data, tmp_path):
+    file = data / "morphometrics" / "data_landmark_trilobite_cephala.tps"
+    with pytest.warns(UserWarning, match="Missing landmarks"):
+        sm.write_tps(sm.read_all(file), tmp_path / "a.tps")
+    for ours, theirs in zip(read_tps(tmp_path / "a.tps"), read_tps(file), strict=True):
+        np.testing.assert_allclose(ours.landmarks, theirs.landmarks * (theirs.scale or 1))
+
+
+@pytest.mark.parametrize("existing", [[], ["a.tps"]])
+def test_a_failed_write_leaves_no_half_file(tmp_path, monkeypatch, existing):
+    for name in existing:
+        (tmp_path / name).write_text("precious")
+
+    def fill_the_disk(file, data):
+        file.write_text("half")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        sm.write_tps(XY, tmp_path / "a.tps", overwrite=True)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == dict.fromkeys(existing, "precious")
+
+
+def test_csv_tells_excel_that_it_is_utf8(tmp_path):
+    write_csv(pd.DataFrame({"é": [1]}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_bytes() == b"\xef\xbb\xbf\xc3\xa9\r\n1\r\n"
 
 
 def test_tps_from_an_array(tmp_path):

@@ -80,7 +80,8 @@ def _fingerprint(archive: Path) -> str:
 
 
 def _trace_all(archive: Path) -> dict[str, Contour]:
-    from shapematch.io.images.tracing import read_outline
+    from shapematch.io.images import trace
+    from shapematch.io.images.decoding import pages
     from shapematch.io.reading import natural_order
 
     shapes = {}
@@ -88,5 +89,5 @@ def _trace_all(archive: Path) -> dict[str, Contour]:
         for member in sorted(files.namelist(), key=natural_order):
             if parts := re.search(r"([^/]+)-0*(\d+)\.gif$", member):
                 name = "-".join(parts.groups())
-                shapes[name] = read_outline(files.read(member), name)
+                shapes[name] = trace(next(pages(files.read(member)))[0], name=name)
     return shapes

@@ -1,6 +1,6 @@
 """Files in and out.
 
 `sources` finds the files of a folder, a zip or an upload, and `reading` hands each to the reader of its format:
-`images`, `tables`, `arrays`, `svg` or `tps`. A reader takes the bytes, a name and the `options`, and returns shapes by
-name. A format that can be written has its writer beside its reader, and `writing` puts the text on disk.
+`images`, `tables`, `arrays`, `svg`, `tps`, `imagej` or `slicer`. A reader takes the bytes, a name and the `options`,
+returns shapes by name, and tells the options what it left out or doubts. `writing` puts text on disk.
 """

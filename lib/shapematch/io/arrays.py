@@ -33,6 +33,5 @@ def read_array(data: bytes, name: str, options: Options) -> dict[str, Shape]:
             f"It has shape {shape}, and not (points, 2 or 3) or (specimens, points, 2 or 3). Transpose it, "
             "or choose the coordinates, as in columns=[0, 1]."
         )
-    if array.ndim == 2:
-        return {name: options.shape(array, name)}
-    return {str(k): options.shape(xy, str(k)) for k, xy in enumerate(array)}
+    specimens = {name: array} if array.ndim == 2 else {str(k): xy for k, xy in enumerate(array)}
+    return {key: options.shape(xy, key) for key, xy in specimens.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args, get_origin
 
 from bs4 import UnicodeDammit
 
@@ -14,19 +14,10 @@ from shapematch.geometry.points import Points
 Shape = Contour | Points
 Kind = Literal["contour", "points"]
 Foreground = Literal["dark", "light"]
+Flag = Literal[True, False]
 Column = str | int
 
 MAX_BYTES = 500_000_000
-
-_CHOICES = {
-    "kind": ("contour", "points"),
-    "closed": (True, False),
-    "header": (True, False),
-    "curves": (True, False),
-    "wide": ("xyxy", "xxyy", "xyzxyz", "xxyyzz"),
-    "decimal": (".", ","),
-    "foreground": ("dark", "light"),
-}
 
 
 @dataclass(frozen=True)
@@ -34,26 +25,26 @@ class Options:
     """The arguments of `read`, which describes them."""
 
     kind: Kind | None = None
-    closed: bool | None = None
+    closed: Flag | None = None
     columns: Sequence[Column] | None = None
     by: Column | Sequence[Column] | Literal[False] | None = None
-    header: bool | None = None
-    wide: str | None = None
+    header: Flag | None = None
+    wide: Literal["xyxy", "xxyy", "xyzxyz", "xxyyzz"] | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: str | None = None
-    curves: bool | None = None
+    curves: Flag | None = None
     foreground: Foreground | None = None
     threshold: float | None = None
-    #: Return each object of a picture, even when one outweighs the rest.
-    every_object: bool = False
+    labels: Flag | None = None
     #: Where a reader gives its reasons, under a specimen's name, or under "" for the file as a whole.
     left_out: dict[str, str] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
+        for name, hint in Options.__annotations__.items():
+            choices = get_args(kind) if get_origin(kind := get_args(hint)[0]) is Literal else ()
+            if choices and getattr(self, name) not in (None, *choices):
                 raise ValueError(f"{name} must be one of {listing(choices)}, not {getattr(self, name)!r}.")
         if self.threshold is not None and not 0 < self.threshold < 1:
             raise ValueError(f"threshold is a share of the contrast, between 0 and 1, not {self.threshold}.")
@@ -70,7 +61,6 @@ class Options:
         self,
         xy: Floats,
         name: str,
-        *,
         closed: bool | None = None,
         ids: Iterable[object] | None = None,
         y_down: bool | None = None,

@@ -9,34 +9,24 @@ from functools import partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
 from shapematch.io.options import Kind, Options, Shape, distinct, listing
 from shapematch.io.sources import CLUTTER, Loader, files_at, load_file, uploaded_files
 
-
-class Format(NamedTuple):
-    #: By name, so that reading a table does not load what images need, and the other way round.
-    reader: str
-    suffixes: str
-    #: How else to get one shape from a file that holds several.
-    hint: str = ""
-
-
-IMAGE = Format("images.tracing:read_image", ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm")
-_FORMATS = (
-    IMAGE,
-    Format("svg:read_svg", ".svg"),
-    Format("tables.columns:read_text", ".csv .tsv .txt .dat .xy .xyz", ", by=False to take all its rows as one"),
-    Format("tables.columns:read_workbook", ".xlsx .xlsm", ", sheet= to choose a worksheet"),
-    Format("arrays:read_array", ".npy"),
-    Format("tps:read_tps", ".tps"),
-    Format("imagej:read_roi", ".roi"),
-    Format("imagej:read_roi_set", ".zip"),
-    Format("slicer:read_fcsv", ".fcsv"),
-    Format("slicer:read_markups", ".json"),
-)
-SUFFIXES = {suffix: each for each in _FORMATS for suffix in each.suffixes.split()}
+IMAGE = "images.tracing:read_image"
+#: By name, so that reading a table does not load what images need, and the other way round.
+_READERS = {
+    IMAGE: ".png .jpg .jpeg .gif .bmp .tif .tiff .webp .pbm .pgm .ppm",
+    "svg:read_svg": ".svg",
+    "tables.columns:read_text": ".csv .tsv .txt .dat .xy .xyz",
+    "tables.columns:read_workbook": ".xlsx .xlsm",
+    "arrays:read_array": ".npy",
+    "tps:read_tps": ".tps",
+    "imagej:read_roi": ".roi",
+    "slicer:read_slicer": ".fcsv .json",
+}
+SUFFIXES = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
 
 
 class ReadWarning(UserWarning):
@@ -69,7 +59,7 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
         kind: "contour" takes the rows in order as an outline; "points" drops the order.
         closed: False for an open curve, True for an outline.
         columns: the coordinates in a table, by name or by position from 0.
-        by: the column or columns that name the specimen; False if all the rows are one shape.
+        by: the column or columns that name the specimen; "blocks" if empty lines part them; False for one shape.
         header: whether the first row of numbers is a header.
         wide: "xyxy", "xxyy", "xyzxyz" or "xxyyzz", for unnamed columns with one specimen a row.
         decimal: "." or ",".
@@ -77,6 +67,7 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
         sheet: the name of one worksheet.
         curves: True puts the points of a TPS specimen's curves after its landmarks.
         foreground: "dark" or "light", for an object that is mistaken for the background.
+        labels: whether each patch of one exact colour is an object of its own.
         threshold: where the edge lies between the background (0) and the object (1).
 
     >>> file = getfixture("tmp_path") / "triangle.csv"
@@ -86,16 +77,11 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
     >>> read(file, kind="contour")
     Contour('triangle', 3 points, closed)
     """
-    file, choices = Path(path).expanduser(), Options(kind, **options)
-    if file.is_dir() or file.suffix.lower() == ".zip":
-        raise ValueError(f"{file} may hold many shapes. Use read_all for a folder or a zip.")
-    shapes = _read_one(file, choices)
-    if len(shapes) > 1:
-        hint = SUFFIXES[file.suffix.lower()].hint
-        raise ValueError(
-            f"{file.name} holds {len(shapes):,} shapes: {listing(shapes)}. Use read_all to get them{hint}."
-        )
-    _warn(shapes)
+    if (file := Path(path).expanduser()).is_dir():
+        raise ValueError(f"{file} may hold many shapes. Use read_all for a folder.")
+    if len(shapes := read_all(file, kind, **options)) > 1:
+        hint = " Or pass sheet=, or by=False for one." if "tables" in SUFFIXES.get(file.suffix.lower(), "") else ""
+        raise ValueError(f"{file.name} holds {len(shapes):,} shapes: {listing(shapes)}. Choose with read_all.{hint}")
     return next(iter(shapes.values()))
 
 
@@ -112,16 +98,22 @@ def read_all(
     >>> read_all(file)
     {'left': Points('left', 2 points in 2D), 'right': Points('right', 2 points in 2D)}
     """
-    choices = Options(kind, **options)
+    choices, shapes = Options(kind, **options), Shapes()
     if isinstance(path, Mapping):
         shapes = read_files(uploaded_files(path), choices)[0]
     elif (place := Path(path).expanduser()).is_dir() or place.suffix.lower() == ".zip":
         shapes = read_files(files_at(place), choices)[0]
+    elif not place.exists():
+        raise FileNotFoundError(f"There is no file or folder {str(place)!r}. Paths start from {Path.cwd()}.")
     else:
-        shapes = _read_one(place, replace(choices, every_object=True))
+        try:
+            _add(shapes, place.name, partial(load_file, place), choices, None)
+        except ValueError as error:
+            raise ValueError(f"{place.name}: {error}") from error.__cause__
     if not shapes:
         raise ValueError("\n".join(["No shape could be read.", *shapes.problems[:20]]))
-    _warn(shapes)
+    if shapes.problems:
+        warnings.warn("\n".join(shapes.problems), ReadWarning, stacklevel=2)
     return shapes
 
 
@@ -148,22 +140,12 @@ def _stem(path: str) -> str:
     return path.removesuffix(PurePosixPath(path).suffix).removesuffix(".mrk")
 
 
-def _read_one(file: Path, options: Options) -> Shapes:
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file or folder {str(file)!r}. Paths start from {Path.cwd()}.")
-    try:
-        _add(shapes := Shapes(), file.name, partial(load_file, file), options, None)
-    except ValueError as error:
-        raise ValueError(f"{file.name}: {error}") from error.__cause__
-    return shapes
-
-
 def _add(shapes: Shapes, path: str, load: Loader, options: Options, prefix: str | None) -> None:
     """Read one file into `shapes`. Its specimens are named after `prefix`, if it is one file of many."""
     file, options = PurePosixPath(path), replace(options, left_out={}, doubts={})
     if file.suffix.lower() not in SUFFIXES:
         raise ValueError("This kind of file is not read. Convert it to PNG, SVG, CSV, XLSX, NPY or TPS.")
-    reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()].reader}")
+    reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()]}")
     try:
         found: dict[str, Shape] = reader(load(), _stem(file.name), options)
     except (ValueError, PermissionError):
@@ -179,8 +161,3 @@ def _add(shapes: Shapes, path: str, load: Loader, options: Options, prefix: str 
         shapes[names[key]] = shape
     shapes.left_out |= {names[key]: reason for key, reason in options.left_out.items()}
     shapes.doubts |= {names[key]: reason for key, reason in options.doubts.items() if key in names}
-
-
-def _warn(shapes: Shapes) -> None:
-    if shapes.problems:
-        warnings.warn("\n".join(shapes.problems), ReadWarning, stacklevel=3)

@@ -10,25 +10,18 @@ import numpy as np
 from shapematch.io.options import Options, Shape, distinct, listing
 
 
-def read_fcsv(data: bytes, name: str, options: Options) -> dict[str, Shape]:
-    text = options.text(data)
-    header = dict(re.findall(r"^# *(\w+) *= *(\S+)", text, re.MULTILINE))
-    if "columns" not in header:
-        raise ValueError("It lacks the line '# columns = ...'. Save it again from Slicer, version 4.4 or later.")
-    rows = csv.DictReader(re.findall(r"^[^#\r\n].*", text, re.MULTILINE), header["columns"].split(","))
-    points = [{"label": row.get("label"), "position": [row[axis] for axis in "xyz"]} for row in rows]
-    return {name: _landmarks(points, header.get("CoordinateSystem", "RAS"), name, options)}
-
-
-def read_markups(data: bytes, name: str, options: Options) -> dict[str, Shape]:
-    content = json.loads(options.text(data))
-    if not isinstance(content, dict) or "markups" not in content:
-        raise ValueError("The only JSON that is read is 3D Slicer's markups. Convert it to CSV.")
-    shapes = {}
-    for key, markup in zip(distinct(name for _ in content["markups"]), content["markups"], strict=True):
+def read_slicer(data: bytes, name: str, options: Options) -> dict[str, Shape]:
+    text, shapes = options.text(data), {}
+    if header := dict(re.findall(r"^# *(columns|CoordinateSystem) *= *(\S+)", text, re.MULTILINE)):
+        rows = csv.DictReader(re.findall(r"^[^#\r\n].*", text, re.MULTILINE), header["columns"].split(","))
+        points = [{"label": row.get("label"), "position": [row[axis] for axis in "xyz"]} for row in rows]
+        return {name: _landmarks(points, header.get("CoordinateSystem", "RAS"), name, options)}
+    if '"markups"' not in text:
+        raise ValueError("It is not a file of markups from 3D Slicer 4.4 or later. Convert it to CSV.")
+    markups = json.loads(text)["markups"]
+    for key, markup in zip(distinct(name for _ in markups), markups, strict=True):
         with options.specimen(key):
-            points, system = markup.get("controlPoints", []), markup.get("coordinateSystem", "LPS")
-            shapes[key] = _landmarks(points, system, key, options)
+            shapes[key] = _landmarks(markup["controlPoints"], markup.get("coordinateSystem", "LPS"), key, options)
     return shapes
 
 

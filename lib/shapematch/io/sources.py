@@ -16,9 +16,7 @@ from shapematch.io.options import check_size
 MAX_FILES = 100_000
 MAX_ZIP_BYTES = 2_000_000_000
 #: What operating systems and publishers leave beside the data.
-CLUTTER = re.compile(
-    r"(^|/)(\.|~\$|__MACOSX/|(thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.md|\.txt)?)$)", re.IGNORECASE
-)
+CLUTTER = re.compile(r"(?i)(^|/)(\.|~\$|__MACOSX/|(thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.md|\.txt)?)$)")
 
 Loader = Callable[[], bytes]
 
@@ -32,7 +30,7 @@ def files_at(place: Path) -> dict[str, Loader]:
         return {file.relative_to(place).as_posix(): partial(load_file, file) for file in files}
     if place.suffix.lower() != ".zip" or not place.exists():
         raise FileNotFoundError(f"There is no folder or zip {str(place)!r}. Paths start from {Path.cwd()}.")
-    return zip_files(place, place.name)
+    return _zip_files(place, place.name)
 
 
 def uploaded_files(uploads: Mapping[str, bytes | Loader]) -> dict[str, Loader]:
@@ -43,7 +41,7 @@ def uploaded_files(uploads: Mapping[str, bytes | Loader]) -> dict[str, Loader]:
             files[name] = data
         elif name.lower().endswith(".zip"):
             prefix = f"{name[:-4]}/" if len(uploads) > 1 else ""
-            files |= {prefix + path: load for path, load in zip_files(BytesIO(data), name).items()}
+            files |= {prefix + path: load for path, load in _zip_files(BytesIO(data), name).items()}
         else:
             files[name] = partial(bytes, data)
     return files
@@ -59,7 +57,7 @@ def _walk(folder: Path) -> Iterator[Path]:
     yield from (Path(error.filename) for error in unreadable)
 
 
-def zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
+def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
     """The members, unread, and without the folder that they may all share. Nothing is extracted to disk."""
     try:
         archive = ZipFile(file, metadata_encoding="utf-8")  # macOS writes UTF-8 without saying so
@@ -69,10 +67,7 @@ def zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:
         raise ValueError(f"{name} is not a zip, or it is damaged. Pack it again.") from None
     members = [m for m in archive.infolist() if not m.is_dir() and not CLUTTER.search(m.filename.removeprefix("./"))]
     if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_ZIP_BYTES:
-        raise ValueError(
-            f"{name} unpacks to more than {MAX_FILES:,} files or {MAX_ZIP_BYTES / 1e9:g} GB. "
-            "Split it, or unpack it and name the folder."
-        )
+        raise ValueError(f"{name} unpacks to more than {MAX_FILES:,} files or {MAX_ZIP_BYTES / 1e9:g} GB. Unpack it.")
 
     def load(member: ZipInfo) -> bytes:
         check_size(member.file_size)

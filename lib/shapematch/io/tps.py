@@ -74,16 +74,10 @@ def _names(fields: list[dict[str, str]], file: str) -> list[str]:
     )
 
 
-def _count(entry: _Entry) -> int:
-    if not entry.value.isdecimal() or len(entry.value) > 18:
-        raise ValueError(f"Line {entry.line} needs a count after the = sign, not {entry.value[:40]!r}.")
-    return int(entry.value)
-
-
 def _points(entry: _Entry, dimensions: int) -> Floats:
     """The declared count is only ever compared with what is there, so it allocates nothing."""
     # tpsDig writes decimal commas where Windows is set to use them.
-    count, cells = _count(entry), " ".join(entry.rows).replace(",", ".").replace("−", "-").split()
+    count, cells = int(entry.value), " ".join(entry.rows).replace(",", ".").replace("−", "-").split()
     if len(entry.rows) == count and {len(row.split()) for row in entry.rows} == {3}:
         dimensions = 3  # some programs write LM= for LM3=
     if len(cells) != count * dimensions:
@@ -98,29 +92,28 @@ def _points(entry: _Entry, dimensions: int) -> Floats:
 
 
 def _curves(record: list[_Entry], dimensions: int) -> list[tuple[Floats, bool]]:
-    """Each curve, and whether it is closed."""
+    """Each curve, and whether it is closed: an outline is, and a curve whose ends lie about a step apart."""
     curves, declared, outlines = [], 0, False
     for entry in record[1:]:
         if entry.key == "POINTS":
-            curves.append((xy := _points(entry, dimensions), outlines or _ends_meet(xy)))
+            xy = _points(entry, dimensions)
+            steps = np.linalg.norm(xy - np.roll(xy, 1, axis=0), axis=1)  # the first leads back from the end
+            curves.append((xy, outlines or (len(xy) > 3 and steps[0] <= min(2 * max(steps[1:]), 0.4 * sum(steps[1:])))))
         elif entry.key in ("CHAIN", "RADII", "RADIIXY"):
             raise ValueError(f"Line {entry.line}: {entry.key} outlines are not read. Save them as x, y coordinates.")
         elif entry.rows:
             raise ValueError(f"The coordinates after line {entry.line} follow no LM= or POINTS= line. Add that line.")
         elif entry.key in ("CURVES", "OUTLINES"):
-            declared, outlines = declared + _count(entry), entry.key == "OUTLINES"
+            declared, outlines = declared + int(entry.value), entry.key == "OUTLINES"
     if declared != len(curves):
         raise ValueError(f"It declares {declared:,} curves and has {len(curves)}. Correct the count.")
     return curves
 
 
-def _ends_meet(xy: Floats) -> bool:
-    """Whether the step from the last point back to the first is much like the others."""
-    steps = np.linalg.norm(np.diff(xy, axis=0), axis=1)
-    return len(xy) > 3 and bool(np.linalg.norm(xy[-1] - xy[0]) <= min(2 * steps.max(), 0.4 * steps.sum()))
-
-
 def _shapes(record: list[_Entry], fields: dict[str, str], name: str, options: Options) -> dict[str, Shape]:
+    for entry in record:
+        if entry.key in ("LM", "LM3", "POINTS", "CURVES", "OUTLINES") and not re.fullmatch(r"\d{1,18}", entry.value):
+            raise ValueError(f"Line {entry.line} needs a count after the = sign, not {entry.value[:40]!r}.")
     xy = _points(record[0], 3 if record[0].key == "LM3" else 2)
     curves, scale = _curves(record, xy.shape[1]), 0.0
     with suppress(ValueError):
@@ -139,13 +132,14 @@ def _shapes(record: list[_Entry], fields: dict[str, str], name: str, options: Op
         options.left_out[""] = "Curves are left out: curves=True adds them to the landmarks, and curves=False does not."
     missing = np.isnan(xy).all(axis=1) | (np.abs(xy) == 9999).all(axis=1) | (xy == -999).all(axis=1)
     # tpsDig's -1 -1 lies off the image. `write_tps` names no image, and spells a true point -1.0 -1.0.
-    skipped, ours = (xy == -1).all(axis=1), "-1.0 -1.0" in record[0].rows and not fields.keys() & {"IMAGE", "SCALE"}
+    skipped, ours = (
+        (xy == -1).all(axis=1),
+        "-1.0 -1.0" in "".join(record[0].rows) and not fields.keys() & {"IMAGE", "SCALE"},
+    )
     if not ours and not (xy[~skipped & ~missing] < 0).any():
         missing |= skipped
     elif skipped.any() and not ours:
-        options.doubt(
-            name, "Its landmark at -1 -1 is kept, since others are negative too. If it is missing, write NaN."
-        )
+        options.doubt(name, "Its landmark at -1 -1 is kept, since others are negative too. If missing, write NaN.")
     if missing.all() or (len(xy) > 1 and not xy[~missing].any()):
         raise ValueError("It has not been digitised: it has no landmarks, or all are missing or zero.")
     if missing.any():

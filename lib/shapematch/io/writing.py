@@ -1,21 +1,16 @@
 """Saving text, tables and figures. No writer replaces a file unless it is told to."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from shutil import copymode
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shapematch.io.tables.writing import csv_text
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def write_csv(frame: pd.DataFrame, path: str | PathLike[str], overwrite: bool = False) -> None:
-    """Save a table so that a spreadsheet shows its text as text."""
+def write_csv(frame: Any, path: str | PathLike[str], overwrite: bool = False) -> None:
+    """Save a DataFrame so that a spreadsheet shows its text as text."""
     save_text(csv_text(frame), path, overwrite)
 
 

@@ -1,8 +1,4 @@
-"""Outlines from pictures.
-
-`segmentation` decides which pixels are the object, `boundaries` follows their edge, and `labels` does both for label
-images. `tracing` leads from a file or an array through those steps.
-"""
+"""Outlines from pictures: `tracing` leads through `decoding`, `segmentation` or `labels`, and `boundaries`."""
 
 from shapematch.io.images.tracing import object_mask, trace
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
 from shapematch.geometry.coordinates import MAX_POINTS
+from shapematch.io.options import Options
 
 MAX_OBJECTS = 20_000
-SPECK = 0.02  # of the largest object's area
+SPECK, SMALL = 0.01, 0.1  # of the largest object's area: too small to mention, and to be a shape
 LEFT, RIGHT = 1, 2  # the sides of a pixel along which a boundary has passed
 
 
@@ -32,6 +33,17 @@ def outer_boundaries(field: Floats, share: float = SPECK) -> list[Floats]:
     for start, vertices in zip(starts[kept], boundaries, strict=True):
         _follow(flat, width, start, sides, vertices)
     return boundaries
+
+
+def numbered(outlines: dict[int, Floats], name: str, options: Options, prefix: str = "") -> dict[str, int]:
+    """Those that are large enough to be shapes, by number. One that stands alone takes the file's name."""
+    areas = {k: enclosed_area(xy) for k, xy in outlines.items()}
+    least = SMALL * max(areas.values())
+    for xy in (outlines[k] for k in areas if areas[k] < least):
+        place = "object at ({:.4g}, {:.4g})".format(*xy.mean(axis=0))
+        options.left_out[prefix + place] = "It has less than a tenth of the largest object's area."
+    kept = [k for k in areas if areas[k] >= least]
+    return {f"{prefix}{number}" if kept[1:] else name: k for number, k in enumerate(kept, 1)}
 
 
 def smoothed(outline: Floats) -> Floats:

@@ -11,28 +11,27 @@ from shapematch.io.options import Options
 def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
     """The outline of each label, or nothing if this is another kind of picture.
 
-    Labels numbered up from a background of 0 always count. Patches of other greys or colours may be the
-    parts of one object, so they count only when every object is asked for.
+    Labels are numbers on 0, or exact colours on black. Other even patches may be the parts of one object.
     """
     grey = pixels.shape[2] == 1
-    if options.foreground or options.threshold or pixels.dtype.kind not in "ui":
+    if options.foreground or options.threshold or options.labels is False or pixels.shape[2] not in (1, 3):
         return {}
-    if not (grey or options.every_object):
+    if (pixels.dtype.kind == "f" and (pixels % 1).any()) or (not grey and plain_background(pixels) is None):
         return {}
     labels = pixels[..., 0] if grey else pixels @ np.array([1 << 16, 1 << 8, 1], np.int32)
-    values = _patch_values(labels)
-    if len(values) < 3:
+    if len(values := _patch_values(labels)) < 3:
         return {}
     rim = border(labels)
     background = np.sort(rim)[len(rim) // 2]
-    numbered = grey and values[0] in (0, 1) and (pixels.itemsize > 1 or values[-1] <= 4 * len(values))
-    if numbered and (background == 0 or np.mean(rim == background) < 0.9):
-        background = 0
-    elif not options.every_object or plain_background(pixels) is None:
-        return {}
+    numbers = not grey or pixels.itemsize > 1 or values[-1] <= max(64, 4 * len(values))
+    certain = numbers and (background == 0 or (grey and values[0] in (0, 1) and np.mean(rim == background) < 0.9))
+    background = 0 if certain else background
     values = values[values != background]
     index = np.where(labels == background, 0, np.searchsorted(values, labels).astype(np.int32) + 1)
-    if not _are_solid(index, len(values)):
+    if not options.labels and not _are_solid(index, len(values)):
+        return {}
+    if not certain and not options.labels:
+        options.doubt("", "Even patches that touch are taken as one object. If each is an object, pass labels=True.")
         return {}
     if len(values) > MAX_OBJECTS:
         raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")
@@ -41,7 +40,7 @@ def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
     outlines = {}
     for number, (rows, columns) in enumerate(find_objects(index), 1):
         pieces = outer_boundaries((index[rows, columns] == number) - np.float32(0.5))
-        label = str(values[number - 1] if grey else number)
+        label = str(int(values[number - 1]) if grey else number)
         for piece, xy in enumerate(pieces, 1):
             key = label if len(pieces) == 1 else f"{label}.{piece}"
             outlines[key] = smoothed(xy) + np.array([columns.start, rows.start])

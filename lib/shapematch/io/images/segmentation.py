@@ -6,17 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapematch._numeric import Bools, Floats
+from shapematch.io.images.boundaries import enclosed_area, outer_boundaries
 from shapematch.io.options import Foreground
 
 Pixels = NDArray[Any]
 
 SAMPLES = 64  # along each side, for estimating the background
 CHROMA = 2.0  # a change of hue counts double, because a shadow changes brightness alone
-
-
-class BlankImageError(ValueError):
-    def __init__(self) -> None:
-        super().__init__("The image is blank: it needs an object that stands out from a plain background.")
+STEP = 1.3  # from one trial level of the edge to the next
+BLANK = "The image is blank: it needs an object that stands out from a plain background."
 
 
 def object_field(pixels: Pixels, foreground: Foreground | None, threshold: float | None) -> Floats:
@@ -24,7 +22,7 @@ def object_field(pixels: Pixels, foreground: Foreground | None, threshold: float
     colour = plain_background(pixels)
     contrast, noise = _under_uneven_light(pixels) if colour is None else (_contrast(pixels, colour), 0.0)
     if not contrast.max() > 5 * noise:
-        raise BlankImageError
+        raise ValueError(BLANK)
     level = np.float32(_edge_level(contrast, noise, threshold))
     field: Floats = np.subtract(contrast, level, out=contrast)
     np.minimum(field, level, out=field)  # or the darkest parts would bulge outwards
@@ -71,15 +69,12 @@ def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
     brightest = np.abs(smooth).max()
     contrast = _contrast(smooth, background) / brightest
     light = np.maximum(background[..., background.shape[2] // 2] / brightest, 0.3)
-    if _dims_with_the_light(contrast[sampled], light[sampled]):
+    # A lamp scales the contrast with the background, whereas glare brightens the background alone.
+    strong = contrast[sampled] > 0.25 * contrast[sampled].max()
+    logs = np.log(contrast[sampled][strong])
+    if strong.any() and (logs - np.log(light[sampled][strong])).std() < logs.std():
         contrast /= light
     return contrast, float(1.5 * np.median(contrast[sampled][plain]) + 0.002 * np.ptp(smooth) / brightest)
-
-
-def _dims_with_the_light(contrast: Floats, light: Floats) -> bool:
-    """A lamp scales the contrast with the background, whereas glare brightens the background alone."""
-    strong = contrast > 0.25 * contrast.max()
-    return bool(strong.any() and np.log(contrast / light + 1e-9)[strong].std() < np.log(contrast[strong]).std())
 
 
 def _powers(n: int) -> Floats:
@@ -105,40 +100,43 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
 
 
 def _edge_level(contrast: Floats, noise: float, share: float | None) -> float:
-    """Half the contrast of the object, or of its palest part that has an edge of its own."""
-    floor = 5 * noise
-    values = contrast[contrast > floor]
-    values = np.sort(values[:: 1 + len(values) // 50_000])
-
-    def below(level: float) -> int:
-        return int(np.searchsorted(values, np.float32(level)))
-
-    def typical(top: int) -> float:
-        """The median of the values above half of that median, among the first `top`."""
-        tone = float(values[top - 1])
-        for _ in range(8):
-            tone = float(values[(below(tone / 2) + top - 1) // 2])
-        return tone
-
-    tone = typical(len(values))
-    if share is not None:
-        return share * tone
-    while (rest := below(0.6 * tone)) > 0.03 * (len(values) - rest):
-        pale = typical(rest)
-        # A pale part is a plateau. The slope of a blurred edge or a soft shadow has every level alike.
-        plateau, slope = below(1.2 * pale) - below(0.8 * pale), below(0.7 * pale) - below(0.3 * pale)
-        if pale < 2.5 * floor or plateau < max(2 * slope, 0.03 * (len(values) - rest)):
-            break
-        tone = pale
-    if values[0] < tone / 2 and _is_line_drawing(contrast > tone / 2):
-        tone /= 2  # a pencil line fades in places, and one gap would open the outline
-    return max(tone / 2, floor)
+    """Half the contrast of the object, or lower if it has a pale part with a steadier edge than that."""
+    values = contrast[contrast > 5 * noise]
+    values = values[:: 1 + len(values) // 50_000]
+    tone = float(values.max())
+    for _ in range(8):  # towards the median of the values above half of that median
+        tone = float(np.quantile(values[values >= tone / 2], 0.5, method="lower"))
+    if share is not None or (not noise and values.min() >= tone / 2):
+        return (share or 0.5) * tone
+    levels = max(tone / 2, 5 * noise) / STEP ** np.arange(-1, 12)
+    levels = levels[levels > 1.7 * noise]
+    traced = [outer_boundaries(_coarse(contrast)[0] - np.float32(level)) for level in levels]
+    areas = np.array([sum(map(enclosed_area, outlines)) for outlines in traced]) + 1
+    change, best = np.append(0, np.abs(areas[2:] - areas[:-2]) / areas[1:-1]), 1
+    for k in range(2, len(levels) - 1):
+        # A blurred edge or a soft shadow also adds area, but only a little at each level.
+        leap = np.diff(areas[best : k + 1]).max() - sum(map(len, traced[k])) / 2
+        if leap > 0.025 * areas[best] and change[k] < max(change[best] / 3, 0.02):
+            best = k
+    return float(levels[best])
 
 
-def _is_line_drawing(inside: Bools) -> bool:
-    area = np.count_nonzero(inside)
-    edge = np.count_nonzero(inside[1:] != inside[:-1]) + np.count_nonzero(inside[:, 1:] != inside[:, :-1])
-    return bool(area < 3 * edge and edge**2 > 300 * area)
+def unsteady(field: Floats, outlines: list[Floats]) -> list[bool]:
+    """Whether much of each outline moves far when the level of the edge is somewhat lower or higher."""
+    small, step = _coarse(field)
+    shifts = min(small.max(), -small.min()) * np.array([-0.4, 0.25], np.float32)
+    if np.array_equal(small > shifts[0], small > shifts[1]):
+        return [False] * len(outlines)
+    from scipy.spatial import KDTree
+
+    others = [KDTree(step * np.vstack([(-9, -9), *outer_boundaries(small - shift, 0.001)])) for shift in shifts]
+    moves = [max(np.quantile(other.query(xy)[0], 0.95) for other in others) for xy in outlines]
+    return [bool(move > 2 * step + 0.02 * enclosed_area(xy) ** 0.5) for move, xy in zip(moves, outlines, strict=True)]
+
+
+def _coarse(field: Floats) -> tuple[Floats, int]:
+    step = 1 + int(field.size**0.5) // 600
+    return field[::step, ::step], step
 
 
 def _is_surround(inside: Bools) -> bool:

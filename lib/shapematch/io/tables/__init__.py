@@ -1,5 +1,1 @@
-"""Points from delimited text and workbooks, and results as CSV.
-
-`layout` finds the table in a file, `cells` reads its numbers, `headings` reads its column names, and `columns` makes
-shapes of it. `writing` goes the other way.
-"""
+"""Points from text and workbooks: `layout` accounts for the rows, and `columns` for the columns, or the error asks."""

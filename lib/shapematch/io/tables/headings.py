@@ -1,86 +1,67 @@
-"""What the name of a column says about it."""
+"""What the name of a column is known to say about it."""
 
 import re
 from functools import lru_cache
-from typing import Literal
-
-Role = Literal["specimen", "point", "id", "measure"]
+from typing import NamedTuple
 
 BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
-_AXES = {"x": 0, "y": 1, "z": 2}
-# Other names for x and y. Those that count rows downwards are image coordinates.
-_PAIRS = {
-    "image": (
-        ("col", "row"),
-        ("column", "row"),
-        ("xm", "ym"),
-        ("centroid 1", "centroid 0"),
-        ("axis 1", "axis 0"),
-    ),
-    "map": (
-        ("lon", "lat"),
-        ("long", "lat"),
-        ("lng", "lat"),
-        ("longitude", "latitude"),
-        ("easting", "northing"),
-        ("ra", "dec"),
+#: The names of x, y and z in each frame.
+_AXES = {
+    "plain": ("x", "y", "z"),
+    "image": ("col|column|xm|centroid 1|axis 1", "row|ym|centroid 0|axis 0"),
+    "map": ("east|easting", "north|northing"),
+    "sphere": (
+        "g?lon|long|lng|longitude|ra|raj|radeg|right ascension|alpha j",
+        "g?lat|latitude|dec?|dec?j|dec?deg|decl|declination|delta j",
     ),
 }
-_ROLES: dict[Role, str] = {
-    "point": "landmark lm coord point pt vertex node order",
-    "specimen": "specimen individual ind subject sample shape outline contour curve frame image file",
-    "id": "id name label index idx no nr num number n i key object roi unnamed",
-    "measure": "area mean min max perim perimeter slice mag magnitude intensity weight time",
+#: Words that may stand beside an axis and leave it a coordinate, as "err" and "size" do not.
+QUALIFIERS = re.compile(
+    r"\b(pos|position|loc|location|co ?ord(inate)?s?|cent(er|re|roid)|point|pt|landmark|lm|image|img|world|win"
+    r"|axis|px|pix|pixels?|[mcnkuμ]?m|microns?|decimal|deg|degrees|dd|h|hours|j|2000|icrs|wgs|84|gps|utm)\b"
+)
+_LABEL = "id|name|label|index|idx|no|nr|num|number|n|i|key|object|roi|unnamed"
+_ROLES = {
+    "point": rf"(landmark|lm|coord|point|pt|vertex|node|order|seq|sequence)( ({_LABEL}))*",
+    "specimen": rf"(specimen|individual|ind|subject|sample|shape|outline|contour|curve|frame|image|file)( ({_LABEL}))*",
+    "id": rf"({_LABEL})( ({_LABEL}|\d+))*|.* (id|name|label|index|number|no)",
+    "measure": "area|mean|min|max|perim|perimeter|mag|magnitude|intensity|weight|time|likelihood|confidence|score"
+    "|type|class|category|kind|colou?r|quality|flags?|status|visible|visibility|notes?|comments?",
 }
+
+
+class Axes(NamedTuple):
+    """Columns that are named as the x, the y and perhaps the z of one thing. The stem of tip_x is "tip"."""
+
+    frame: str
+    stem: str
+    columns: list[int]
 
 
 @lru_cache(maxsize=1024)
-def words(name: str) -> tuple[str, ...]:
-    """ "posX (mm)" gives ("pos", "x")."""
+def words(name: str) -> str:
+    """From "posX (mm)", "pos x"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[XYZ])(?=[A-Z][a-z])", " ", BRACKETS.sub(" ", name)).casefold()
-    spaced = re.sub(r"\b([xyz])(?=coord|pos)", r"\1 ", spaced)
-    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced))
+    spaced = re.sub(r"\b([xyz])(?=coord|pos|cent|pix|win)", r"\1 ", spaced)
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced))
 
 
-def axis(name: str) -> tuple[int, str] | None:
-    """The axis that a name mentions, with the rest of the name: "tip_y" gives (1, "tip")."""
-    letters = [word for word in words(name) if word in _AXES]
-    if len(letters) != 1:
-        return None
-    return _AXES[letters[0]], " ".join(word for word in words(name) if word not in _AXES)
+def axis_sets(names: list[str]) -> list[Axes]:
+    found: dict[tuple[str, str], tuple[list[int], ...]] = {}
+    solid = {"centroid 2", "axis 2"} & set(map(words, names))  # then axis 0 is not the row
+    for column, name in enumerate(map(words, names)):
+        for frame, patterns in _AXES.items():
+            stems = {k: re.sub(rf"\b({pattern})\b", "", name) for k, pattern in enumerate(patterns)}
+            if len(axes := [k for k in stems if stems[k] != name]) == 1 and not (solid and frame == "image"):
+                found.setdefault((frame, " ".join(stems[axes[0]].split())), ([], [], []))[axes[0]].append(column)
+    return [
+        Axes(frame, stem, [x, y, *zs[k : k + 1]])
+        for (frame, stem), (xs, ys, zs) in found.items()
+        for k, (x, y) in enumerate(zip(xs, ys, strict=False))
+    ]
 
 
-def axis_sets(names: list[str]) -> dict[str, list[int]]:
-    """Each set of columns named as x, y and perhaps z, under what else their names share."""
-    found: dict[str, dict[int, int]] = {}
-    for column, name in enumerate(names):
-        if parts := axis(name):
-            stem = parts[1] if parts[0] not in found.get(parts[1], ()) else f"{parts[1]} again"
-            found.setdefault(stem, {})[parts[0]] = column
-    sets = {stem: [axes[k] for k in sorted(axes)] for stem, axes in found.items() if 0 in axes and 1 in axes}
-    plain = [" ".join(words(name)) for name in names]
-    if not sets and "centroid 2" not in plain and "axis 2" not in plain:
-        for stem, pairs in _PAIRS.items():
-            for x, y in pairs:
-                if x in plain and y in plain:
-                    sets[stem] = [plain.index(x), plain.index(y)]
-    return sets
-
-
-def role(name: str) -> Role | None:
-    """Whether the name is that of a specimen, a point within one, either of them, or a measurement."""
-    given = [word for word in words(name) if not word.isdigit()]
-    if not words(name):
-        return "id"
-    labels = set(_ROLES["id"].split())
-    for kind, known in _ROLES.items():
-        # "specimen_id" names the specimen, but "specimen_length" and "coord_1" do not name anything.
-        if (
-            given
-            and given[0] in known.split()
-            and set(given[1:]) <= labels
-            and (kind == "id" or given == list(words(name)))
-        ):
-            return kind
-    return "id" if given and given[-1] in ("id", "name", "label", "index", "number", "no") else None
+def role(name: str) -> str | None:
+    """Whether the name is that of a "specimen", a "point" within one, either ("id"), or a "measure" of the point."""
+    return next((kind for kind, pattern in _ROLES.items() if re.fullmatch(pattern, words(name))), None)

@@ -1,234 +1,204 @@
-"""From delimited text or a worksheet to a header and columns, past titles, units and totals."""
+"""From text or a worksheet to a table. Each row is a title, the header, units, a remark, a total, or data."""
 
-import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from io import BytesIO
 from itertools import islice
 from statistics import mode
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 
 from shapematch.io.options import Options, check_size, listing
-from shapematch.io.tables.cells import MISSING, NUMERAL, Row, Table, count_numbers
+from shapematch.io.tables.cells import MISSING, NUMERAL, Table, count_numbers
 from shapematch.io.tables.headings import BRACKETS, axis_sets
 
-MAX_CELLS = 30_000_000
-MAX_SHEET_CELLS = 5_000_000
-MAX_TEXT_BYTES = 200_000_000
+Row = tuple[str, ...]
+Places = tuple[int, ...]
+
+MAX_CELLS, MAX_SHEET_CELLS, MAX_TEXT_BYTES = 30_000_000, 5_000_000, 200_000_000
 HEAD = 200  # the header is sought among this many lines
-
+_SPACES, _MARKS = r"\s+", ("#", "%", "//", "```")
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
-_TOO_MANY = f"A table may hold at most {MAX_CELLS:,} cells. Keep only the columns that you need."
-
-
-class NoTableError(ValueError):
-    def __init__(self) -> None:
-        super().__init__("There are no coordinates in it: a table needs rows with at least two numbers.")
 
 
 def text_table(data: bytes, options: Options) -> Table:
     check_size(len(data), MAX_TEXT_BYTES)
-    if len(data) > MAX_CELLS and _cells_at_most(data) > MAX_CELLS:
-        raise ValueError(_TOO_MANY)
-    lines = options.text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n")
-    delimiter = _delimiter(lines[:HEAD])
-    head = _rows(lines[:HEAD], delimiter)
-    names, start = _find_header(head, options, aligned=delimiter == " ")
-    with suppress(ValueError):
-        if options.decimal != "," and delimiter != ";" and not _is_summary(_split(lines[-1], delimiter), ("Max",)):
-            return _plain_table(names, lines, start, len(head[start]), delimiter)
-    rows = list(enumerate(_rows(lines[start:], delimiter, whole=True), start + 1))
-    return replace(_untidy_table(names, rows, aligned=delimiter == " "), semicolons=delimiter == ";")
+    text = options.text(data).rstrip().encode()
+    lines = [line[0].decode() for line in islice(re.finditer(rb"[^\r\n]+", text), HEAD)] or ["-"]
+    separator, table = _separator(lines[-12:]), None
+    rows = _rows(text, separator, lines, HEAD)
+    names, start, model = find_header(rows, options, separator == _SPACES)
+    if len(rows) == HEAD and options.decimal != "," and separator != ";" and (any(names) or "." in rows[start][0]):
+        with suppress(ValueError):  # the quick way, for nothing but full rows of data
+            axes = [k for each in axis_sets(names) for k in each.columns] or model
+            columns = _parse(text, separator, [float if k in axes else object for k in range(len(names))], start)
+            odd = ("" in c or "#" in "".join(c) or _SUMMARY.search(" ".join(c[-4:])) for c in columns if c.dtype == "O")
+            table = None if any(odd) else Table(names, columns, np.arange(len(columns[0])) + start + 1)
+    if table is None:
+        rows = rows if len(rows) < HEAD else _rows(text, separator, text.decode().splitlines())
+        table = tidy_table(rows, options, separator == _SPACES)
+    # ImageJ's Results begin with a space for a heading.
+    table.separator, table.y_down = separator, (text[:2] in (b" ,", b" \t") and "X" in names) or None
+    return table
 
 
-def sheet_tables(data: bytes, options: Options) -> dict[str, Table]:
-    """The table on each visible worksheet that has one."""
-    import openpyxl
+def _separator(lines: list[str]) -> str:
+    """The one that finds two numbers on most lines, then leaves the least text, then the most even rows."""
+    sample = [re.sub(r'"[^"]*"', lambda cell: re.sub(r"[^\w.-]", "", cell[0]), line) for line in lines]
 
-    with ZipFile(BytesIO(data)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), MAX_TEXT_BYTES)
-    book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
+    def merit(mark: str | None) -> tuple[int, int, int]:
+        rows = [[cell.strip() for cell in line.rstrip(mark).split(mark)] for line in sample]
+        data = [row for row in rows if count_numbers(row) >= 2]
+        return len(data), sum(count_numbers(row) - sum(map(bool, row)) for row in data), -len(set(map(len, data)))
+
+    return max([*(mark for mark in "\t;|," if mark in "".join(sample)), None], key=merit) or _SPACES
+
+
+def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int | None = None) -> list[Any]:
+    if len(types) * len(text) > MAX_CELLS and len(types) * max(map(text.count, b"\r\n")) > MAX_CELLS:
+        raise ValueError(f"A table may hold at most {MAX_CELLS:,} cells. Keep only the columns that you need.")
+    as_written = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True, "sep": separator}
+    columns = {"names": range(len(types)), "dtype": dict(enumerate(types)) if len(set(types)) > 1 else types[0]}
+    try:
+        frame = pd.read_csv(BytesIO(text), skiprows=skip, nrows=count, **columns, **as_written)
+    except pd.errors.ParserError as error:
+        raise ValueError(f"It is not one table, or a quote is never closed ({str(error).strip()}).") from None
+    return [column.to_numpy() for _, column in (frame.reset_index() if frame.index.dtype != int else frame).items()]
+
+
+def _rows(text: bytes, separator: str, lines: list[str], count: int | None = None) -> list[Row]:
+    width = 1 + max(len(line.split()) if separator == _SPACES else line.count(separator) for line in lines)
+    return list(zip(*(map(str.strip, c) for c in _parse(text, separator, [object] * width, 0, count)), strict=True))
+
+
+def sheets(data: bytes, options: Options) -> Iterator[tuple[str, list[Row]]]:
+    """The rows of each visible worksheet that has two numbers in a row."""
+    check_size(sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()), MAX_TEXT_BYTES)
+    book, room = pd.ExcelFile(BytesIO(data), engine="openpyxl").book, MAX_SHEET_CELLS
     if options.sheet not in (None, *book.sheetnames):
         raise ValueError(f"There is no sheet {options.sheet!r}. Choose from {listing(book.sheetnames)}.")
-    tables, room = {}, MAX_SHEET_CELLS
-    for sheet in book.worksheets:
-        if sheet.title != options.sheet and (options.sheet or sheet.sheet_state != "visible"):
-            continue
+    for sheet in [book[options.sheet]] if options.sheet else [s for s in book if s.sheet_state == "visible"]:
         sheet.reset_dimensions()  # the size that a sheet declares is often wrong
-        rows = []
+        rows, width = [], 1
         for values in sheet.iter_rows(values_only=True):
-            if (room := room - max(len(values), 1)) < 0:
+            texts = (repr(v).replace(".", options.decimal or ".") if isinstance(v, float) else v for v in values)
+            rows.append(tuple("" if text is None else str(text).strip() for text in texts))
+            if (width := max(width, len(values))) * len(rows) > room:
                 raise ValueError(f"A workbook may hold at most {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
-            rows.append([_cell_text(value, options.decimal) for value in values])
-        with suppress(NoTableError):
-            names, start = _find_header(rows[:HEAD], options, aligned=False)
-            tables[sheet.title] = _untidy_table(names, list(enumerate(rows, 1))[start:], aligned=False)
-    if not tables:
-        raise NoTableError
-    return tables
+        room -= width * len(rows)
+        if any(count_numbers(row) >= 2 for row in rows):
+            yield sheet.title, [row + ("",) * (width - len(row)) for row in rows]
 
 
-def _cell_text(value: object, decimal: str | None) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else repr(value).replace(".", decimal or ".")
-    return "" if value is None else str(value).strip()
+def find_header(head: list[Row], options: Options, spaced: bool) -> tuple[list[str], int, Places]:
+    """The names of the columns, the index of the first row of data, and where most rows have numbers."""
+    comments_last = sorted(range(len(head)), key=lambda k: head[k][0].startswith(_MARKS))
+    sample = list(islice((k for k in comments_last if count_numbers(head[k]) >= 2), 24))
+    if not (forms := {k: (_numbered(head[k]), _width(head[k])) for k in sorted(sample, reverse=True)}):
+        raise ValueError("There are no coordinates in it: a table needs rows with at least two numbers.")
+    model, width = form = mode([forms[k] for k in forms if not head[k][0].startswith(_MARKS)] or forms.values())
+    start = min(k for k in forms if forms[k] == form)
+    above = {k: _as_names(head[k], head[start], spaced) for k in range(start - 1, -1, -1) if any(head[k])}
+    header = next((k for k in above if axis_sets(above[k])), None)
+    if header is None or options.header is False:
+        # A row with a damaged value is still data, and must not pass for a header or a title.
+        start = min([start, *(k for k in above if _may_be_data(head[k], model))])
+        header = next((k for k in above if k < start), None)
+    if header is None or not above[header] or options.header is False:
+        listed = {row[1]: row[2] for row in head[:start] if row[0] == "#" and row[2:]}  # as SExtractor names columns
+        return [listed.get(str(k + 1), "") for k in range(width)], start, model
+    names = above[header]
+    if header and head[header - 1][0] == "bodyparts":  # DeepLabCut
+        names = [f"{part} {name}" for part, name in zip(head[header - 1], names, strict=False)]
+    return names, next(k for k in range(header + 1, len(head)) if _has_values(head[k], model)), model
 
 
-def _cells_at_most(data: bytes) -> int:
-    return max(map(data.count, b"\r\n")) + (max(map(data.count, b",;\t|")) or data.count(b" "))
+def tidy_table(rows: list[Row], options: Options, spaced: bool) -> Table:
+    """The rows of data. Any other row of numbers is named as left out, or is an error."""
+    names, start, model = find_header(rows[:HEAD], options, spaced)
+    body = dict(enumerate(rows[start:], start + 1))
+    worded = [line for line, row in body.items() if any(names) and not NUMERAL.fullmatch(row[model[-1]])]
+    restarts = {line for line in worded if _as_names(body[line], rows[start], spaced) == names}
+    lines = [line for line, row in body.items() if not _is_remark(row, model) and line not in restarts]
+    while lines[1:] and not count_numbers(body[lines[-1]]) and sum(map(bool, body[lines[-1]])) == 1:
+        lines.pop()  # a note below the table
+    firsts = [next(filter(None, body[line])) for line in lines]
+    if [body[line][1] for line in lines[-4:]] == ["Mean", "SD", "Min", "Max"]:  # ImageJ's Summarize
+        del lines[-4:]
+    elif lines[2:] and _SUMMARY.fullmatch(firsts[-1]) and firsts[-1] not in firsts[:-1]:
+        lines.pop()
+    unheaded = lines[1:] and (not any(names) or (lines[1] > lines[0] + 1 and not options.header))
+    if unheaded and not axis_sets(names) and _is_header([body[line] for line in lines], lines, options):
+        del body[lines.pop(0)]
+    titles = {line: row for line, row in enumerate(rows[:start], 1) if not any(names) and row[0][:1] != "#"}
+    if passed := [k for k in sorted((titles | body).keys() - set(lines)) if count_numbers(rows[k - 1]) >= len(model)]:
+        options.left_out[""] = (
+            f"These lines have numbers, but are taken for titles, remarks or totals: {listing(passed)}."
+        )
+    # A note may follow the last number. Anything else past the end means that cells have shifted.
+    width, full = len(names), spaced or not any(names)
+    excess = count_numbers if width == model[-1] + 1 else any
+    if misfits := [k for k in lines if excess(body[k][width:]) or (full and not any(body[k][model[-1] :]))]:
+        fault = f"Line {misfits[0]} has {_width(body[misfits[0]])} values where others have {width}"
+        if misfits[1:] or not count_numbers(body[misfits[0]]):
+            raise ValueError(f"It is not one table. {fault}. Save it with a row a point, and a column of specimens.")
+        raise ValueError(f"{fault}. Correct it, and put quotes round any value that holds the separator.")
+    cells = np.array([(*body[line], "")[:width] for line in lines], dtype=object)
+    return Table(names, list(cells.T), np.array(lines), sorted(restarts))
 
 
-def _rows(lines: list[str], delimiter: str, whole: bool = False) -> list[Row]:
-    """The row that starts on each line, which is empty where a quoted value runs on from the line before."""
-    if delimiter == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    reader = csv.reader((f"{line}\n" for line in [*lines, ""]), delimiter=delimiter, skipinitialspace=True)
-    rows: list[Row] = []
-    for row in reader:
-        if whole and row and reader.line_num > len(lines):
-            raise ValueError(f"A quote is never closed, in the row that begins {row[0][:40]!r}. Close it.")
-        rows += [[cell.strip() for cell in row]] + [[]] * (reader.line_num - len(rows) - 1)
-    return rows
-
-
-def _split(line: str, delimiter: str) -> Row:
-    return _rows([line], delimiter)[0]
+def _numbered(row: Row) -> Places:
+    return tuple(k for k, cell in enumerate(row) if NUMERAL.fullmatch(cell))
 
 
 def _width(row: Row) -> int:
     return max((k + 1 for k, cell in enumerate(row) if cell), default=0)
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The one that finds two numbers on most lines, then leaves the least text, then the most even rows."""
-    sample = lines[:: 1 + len(lines) // 12]
-
-    def merit(delimiter: str) -> tuple[int, int, int]:
-        counted = [(row, count_numbers(row)) for row in (_split(line, delimiter) for line in sample)]
-        data = [(row, numbers) for row, numbers in counted if numbers >= 2]
-        words = sum(sum(map(bool, row)) - numbers for row, numbers in data)
-        return len(data), -words, -len({_width(row) for row, _ in data})
-
-    text = "".join(lines)
-    present = [mark for mark in "\t;|, " if mark in text or (mark == " " and "\t" in text)] or [" "]
-    return present[0] if len(present) == 1 else max(present, key=merit)
+def _as_names(row: Row, data: Row, spaced: bool) -> list[str]:
+    """A name for each column, or none if these words cannot be the header of such data."""
+    names = [re.sub(r"^(#|%|//)\s*(?=\w)", "", cell) for cell in row[: _width(row)]]
+    if spaced and re.search(r"[#%/(\[]", "".join(row)):
+        names = BRACKETS.sub("", " ".join(row)).lstrip("#%/ ").split()
+    lacking = _width(data) - len(names)
+    if sum(map(bool, names)) < 2 or count_numbers(names[:1]) or (spaced and lacking < 0):
+        return []
+    if lacking == 1 and (data[0] in ("0", "1") or not count_numbers(data[:1])) and count_numbers([data[len(names)]]):
+        return ["id", *names]  # R leaves the column of row names without a heading
+    return [names[0] or "id", *names[1:]] if lacking <= 0 else []
 
 
-def _is_remark(row: Row) -> bool:
-    if not any(row):
-        return True
-    return row[0].startswith(("#", "%", "//", "```")) and (row[0][:2] in ("#", "# ") or not count_numbers(row))
+def _is_remark(row: Row, model: Places) -> bool:
+    """Whether the row is empty or a comment. An id such as #2, or Excel's #DIV/0!, marks nothing."""
+    marked = row[0].startswith(_MARKS) and not re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", row[0])
+    return _numbered(row) != model if marked else not any(row)
 
 
-def _is_summary(row: Row, also: tuple[str, ...] = ()) -> bool:
-    return any(_SUMMARY.fullmatch(cell) or cell in also for cell in row)
+def _has_values(row: Row, model: Places) -> bool:
+    """Whether the row has numbers or gaps, and not units such as "mm"."""
+    values = (row[k].casefold() in MISSING - {"", "-"} or re.search(r"^#|inf|\d\d", row[k]) for k in model)
+    return not _is_remark(row, model) and (bool(count_numbers(row)) or any(values))
 
 
-def _find_header(head: list[Row], options: Options, aligned: bool) -> tuple[Row | None, int]:
-    """The names of the columns, if they have any, and the index of the first row of data."""
-
-    def data_rows(first: int) -> Iterator[int]:
-        return (k for k in range(first, len(head)) if not _is_remark(head[k]) and count_numbers(head[k]))
-
-    def as_names(row: Row) -> Row:
-        if aligned:
-            return BRACKETS.sub("", " ".join(row)).lstrip("#%/ ").split()
-        return [re.sub(r"^(#|%|//)\s*(?=\w)", "", cell) for cell in row]
-
-    sample = [k for k in islice(data_rows(0), 40) if count_numbers(head[k]) >= 2]
-    if not sample:
-        raise NoTableError
-    width = mode(_width(head[k]) for k in reversed(sample))
-    start = next(k for k in sample if _width(head[k]) == width)
-    if options.header is False:
-        return None, next(data_rows(0))
-    above = [k for k in range(start - 1, -1, -1) if any(head[k])]
-    named = next((k for k in above if axis_sets(as_names(head[k])) and _fits(as_names(head[k]), width, aligned)), None)
-    if named is None:
-        # A row with a damaged value is still data, and must not pass for a header or a title.
-        start = next((k for k in reversed(above) if _is_damaged(head[k], head[start])), start)
-        above = [k for k in above if k < start and _fits(as_names(head[k]), width, aligned)]
-        above = above[len(above) > 1 and len(set(head[above[0]]) - {""}) == 1 :]  # one unit under every name
-        named = above[0] if above and not count_numbers(as_names(head[above[0]])[:1]) else None
-    if named is None and (options.header or _counts_columns(head[start], head[start + 1 :])):
-        if not options.header and head[start][0]:
-            raise ValueError(
-                f"Line {start + 1} may be a point or may number columns. Pass header=False or header=True."
-            )
-        named = start
-    if named is None:
-        return None, start
-    # R leaves the column of row names without a heading.
-    names = [""] * (len(as_names(head[named])) == width - 1) + as_names(head[named])
-    below = (k for k in range(named + 1, len(head)) if not _is_remark(head[k]) and not _is_units(head[k], head[start]))
-    return names, next(below, len(head) - 1)
-
-
-def _is_units(row: Row, data: Row) -> bool:
-    """Whether the row has words, such as "mm", where the data have numbers."""
-    words = [cell for cell, value in zip(row, data, strict=False) if cell and NUMERAL.fullmatch(value)]
-    values = any(word.casefold() in MISSING - {"-"} or re.search(r"^#|inf|\d\d", word) for word in words)
-    return bool(words) and not values and not count_numbers(row)
-
-
-def _fits(names: Row, width: int, aligned: bool) -> bool:
-    return len(names) >= width - 1 and sum(map(bool, names)) >= 2 and (not aligned or len(names) <= width)
-
-
-def _is_damaged(row: Row, sound: Row) -> bool:
-    numbers = count_numbers(row) + sum(cell.casefold() in ("na", "nan") for cell in row)
-    if _is_remark(row):
+def _may_be_data(row: Row, model: Places) -> bool:
+    if _is_remark(row, model) or row[0].endswith(":") or (_width(row) == 1 and row[0].isdecimal()):
         return False
-    if len(row) == len(sound) and not row[0].endswith(":"):
-        return numbers >= count_numbers(sound) - 1
-    return numbers >= 2 and numbers == sum(map(bool, row))
+    held = sum(bool(NUMERAL.fullmatch(row[k])) or row[k].casefold() in ("na", "nan") for k in model)
+    return held >= len(model) - (_width(row) <= model[-1] + 1) or count_numbers(row) == _width(row) > 1
 
 
-def _counts_columns(row: Row, rest: list[Row]) -> bool:
-    """Whether the row reads 0, 1, 2 above decimals, as the header of an unnamed DataFrame does."""
-    cells = row[not row[0] :]
-    decimals = all("." in cell for other in rest for cell in other)
-    return cells == list(map(str, range(len(cells)))) and bool(rest) and (decimals or not row[0])
-
-
-def _plain_table(names: Row | None, lines: list[str], start: int, width: int, delimiter: str) -> Table:
-    """NumPy's fast reader, for a table with nothing but full rows. Anything else raises ValueError."""
-    if names is not None and len(names) != width:
-        raise ValueError
-    axes = range(width) if names is None else {k for axes in axis_sets(names).values() for k in axes}
-    layout = np.dtype([(str(k), float if k in axes else object) for k in range(width)])
-    separator = None if delimiter == " " else delimiter
-    rows = np.loadtxt(lines[start:], layout, comments=None, delimiter=separator, quotechar='"', ndmin=1)
-    columns = [rows[str(k)] for k in range(width)]
-    if len(rows) != len(lines) - start or not axes or (0 not in axes and "\n#" in "\n".join(lines[start:])):
-        raise ValueError
-    return Table(names, columns, start + 1 + np.arange(len(rows)))
-
-
-def _untidy_table(names: Row | None, rows: list[tuple[int, Row]], aligned: bool) -> Table:
-    rows = [(line, row) for line, row in rows if not _is_remark(row) and row != names]
-    while rows and sum(map(bool, rows[-1][1])) == 1 and not NUMERAL.match("".join(rows[-1][1])):
-        rows.pop()  # a note below the table
-    last = [row for _, row in rows[-4:]]
-    if len(rows) > 4 and all(word in row for word, row in zip(("Mean", "SD", "Min", "Max"), last, strict=True)):
-        del rows[-4:]  # ImageJ's Summarize
-    elif len(rows) > 2 and _is_summary(last[-1]) and not _is_summary(last[-2]):
-        rows.pop()
-    if not rows:
-        raise NoTableError
-    width = len(names) if names else mode(_width(row) for _, row in rows)
-    if width * len(rows) > MAX_CELLS:
-        raise ValueError(_TOO_MANY)
-    cells = np.full((len(rows), width), "", dtype=object)
-    for k, (line, row) in enumerate(rows):
-        if any(row[width:]) or (aligned and len(row) < width):
-            raise ValueError(
-                f"Line {line} has {_width(row)} values where {width} are expected. Correct it, and put "
-                "quotes round any value that holds the separator."
-            )
-        cells[k, : len(row)] = row[:width]
-    return Table(names, list(cells.T), np.array([line for line, _ in rows]))
+def _is_header(rows: list[Row], lines: list[int], options: Options) -> bool:
+    """Whether a first row of numbers counts the columns, as pandas does, or the rows, as files of aerofoils do."""
+    counts = [int(found[1]) for cell in rows[0] if (found := re.fullmatch(r"(\d{1,9})(\.0?)?", cell))]
+    decimals, apart = all("." in cell for cell in rows[1] + rows[-1] if cell), lines[1] > lines[0] + 1
+    numbering = counts == list(range(len(counts))) and (decimals or not rows[0][0])
+    counting = len(rows) - 1 in (sum(counts) * apart, sum(counts[:1]) * decimals)
+    if options.header is not None or len(counts) < max(2, count_numbers(rows[0])) or not (numbering or counting):
+        return bool(options.header)
+    if rows[0][0] and not apart:
+        raise ValueError(f"Line {lines[0]} reads {counts}. Pass header=False if it is a point, or else header=True.")
+    return True

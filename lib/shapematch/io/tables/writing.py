@@ -1,15 +1,10 @@
 """A table as CSV whose text stays text in a spreadsheet."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pandas as pd
+from typing import Any
 
 
-def csv_text(frame: pd.DataFrame) -> str:
+def csv_text(frame: Any) -> str:
     """A byte order mark tells Excel that it is UTF-8, and an apostrophe that a name is no formula."""
 
     def as_text(cell: object) -> object:
