@@ -39,6 +39,9 @@ def accuracy():
     what = f"Outlines from {len(errors)} simulated photographs of Kimia shapes"
     yield Figure(f"{what}: median error", f"{np.median(errors):.2f} pixels")
     yield Figure(f"{what}: share with mean error below 1 pixel", f"{np.mean(np.less(errors, 1)):.1%}")
+    found = sm.read_all(data_folder() / "photos")
+    unsteady = sum("in doubt" in reason for reason in found.doubts.values())
+    yield Figure("Objects in 6 real photographs", f"{len(found)}, of which {unsteady} are said to be in doubt")
 
 
 def speed():

@@ -46,6 +46,7 @@ def table(tmp_path):
         "x\ty\n1.5\t\t2.25\n1234.5\t-4\n5.125\t\t6\n",
         "latitude_of_well,depth (text),longitude_of_well\n2.25,a,1.5\n-4,a,1234.5\n6,a,5.125\n",
         "3\n" + PLAIN,
+        "NACA 2412\n" + PLAIN.replace(",", " "),
     ],
 )
 def test_spellings_of_one_table(table, text):
@@ -219,6 +220,12 @@ def test_advice_can_be_followed_word_for_word(table, text, argument, sizes):
     with pytest.raises(ValueError, match=re.escape(argument)):
         sm.read_all(table(text))
     assert list(map(len, sm.read_all(table(text), **eval(f"dict({argument})")).values())) == sizes
+
+
+@pytest.mark.parametrize("between", ["u,v", "wing_b"])
+def test_two_tables_are_not_one(table, between):
+    with pytest.raises(ValueError, match="not one table"):
+        sm.read_all(table(f"{PLAIN}{between}\n{PLAIN}"))
 
 
 def test_errors_are_not_coordinates_even_when_alone(table):

@@ -54,6 +54,12 @@ def test_named_landmarks_in_3d_keep_one_order(tmp_path):
     np.testing.assert_array_equal(part, whole * [[1], [np.nan], [1]])
 
 
+def test_slicer_labels_of_different_files_share_their_numbers(tmp_path):
+    shapes = [sm.Points(XY[0, :2], ids=["F-1", "F-3"]), sm.Points(XY[1, :3], ids=["F_1-1", "F_1-2", "F_1-3"])]
+    sm.write_tps(shapes, tmp_path / "a.tps")
+    np.testing.assert_array_equal(read_tps(tmp_path / "a.tps")[0].landmarks, [XY[0, 0], [np.nan] * 2, XY[0, 1]])
+
+
 def test_ids_that_only_count_rows_leave_no_gaps(tmp_path):
     sm.write_tps([sm.Points(XY[0], ids=range(8)), sm.Points(XY[1], ids=range(8, 16))], tmp_path / "a.tps")
     assert np.array_equal([each.landmarks for each in read_tps(tmp_path / "a.tps")], XY)

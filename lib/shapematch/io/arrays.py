@@ -29,9 +29,6 @@ def read_array(data: bytes, name: str, options: Options) -> dict[str, Shape]:
     if array.ndim == 2 and options.columns is not None:
         return {name: options.shape(array[:, list(options.columns)], name)}
     if array.ndim not in (2, 3) or shape[-1] not in (2, 3):
-        raise ValueError(
-            f"It has shape {shape}, and not (points, 2 or 3) or (specimens, points, 2 or 3). Transpose it, "
-            "or choose the coordinates, as in columns=[0, 1]."
-        )
+        raise ValueError(f"It has shape {shape}, and no rows of 2 or 3 coordinates. Transpose it, or pass columns=.")
     specimens = {name: array} if array.ndim == 2 else {str(k): xy for k, xy in enumerate(array)}
     return {key: options.shape(xy, key) for key, xy in specimens.items()}

@@ -52,7 +52,7 @@ class Options:
     def text(self, data: bytes) -> str:
         """From UTF-8, UTF-16 or Windows' western code page, unless `encoding` names another."""
         named = [self.encoding] if self.encoding else []
-        return UnicodeDammit(data, named, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        return UnicodeDammit(data or b" ", named, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
     def doubt(self, name: str, reason: str) -> None:
         self.doubts[name] = f"{self.doubts.get(name, '')} {reason}".lstrip()

@@ -144,7 +144,7 @@ def _add(shapes: Shapes, path: str, load: Loader, options: Options, prefix: str 
     """Read one file into `shapes`. Its specimens are named after `prefix`, if it is one file of many."""
     file, options = PurePosixPath(path), replace(options, left_out={}, doubts={})
     if file.suffix.lower() not in SUFFIXES:
-        raise ValueError("This kind of file is not read. Convert it to PNG, SVG, CSV, XLSX, NPY or TPS.")
+        raise ValueError("This kind of file is not read. Unpack it, or convert it to PNG, SVG, CSV, XLSX, NPY or TPS.")
     reader = resolve_name(f"shapematch.io.{SUFFIXES[file.suffix.lower()]}")
     try:
         found: dict[str, Shape] = reader(load(), _stem(file.name), options)

@@ -11,7 +11,7 @@ from shapematch.io.options import Options, Shape, distinct, listing
 
 
 def read_slicer(data: bytes, name: str, options: Options) -> dict[str, Shape]:
-    text, shapes = options.text(data), {}
+    text, shapes = "\n".join(map(str.strip, options.text(data).splitlines())), {}
     if header := dict(re.findall(r"^# *(columns|CoordinateSystem) *= *(\S+)", text, re.MULTILINE)):
         rows = csv.DictReader(re.findall(r"^[^#\r\n].*", text, re.MULTILINE), header["columns"].split(","))
         points = [{"label": row.get("label"), "position": [row[axis] for axis in "xyz"]} for row in rows]

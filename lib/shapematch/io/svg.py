@@ -40,13 +40,12 @@ def read_svg(data: bytes, name: str, options: Options) -> dict[str, Shape]:
         for xy, closed in _subpaths(element)
         if "viewBox" not in root.attrib or not ((xy.max(axis=0) < page[0]) | (xy.min(axis=0) > page[1])).any()
     ]
-    top = max((prominence for _, _, prominence in pieces), default=0)
-    pieces = [piece for piece in pieces if piece[2] == top]
     if not pieces:
         raise ValueError("It draws no path or shape. Convert any text to paths, and save embedded images as PNG.")
     if not all(np.abs(xy).max() < 1e50 for xy, _, _ in pieces):
         raise ValueError("A coordinate in it is not finite. Correct the path or its transform.")
-    outlines, strokes = _merged(*([xy for xy, closed, _ in pieces if closed == kind] for kind in (True, False)))
+    top = max(prominence for _, _, prominence in pieces)
+    outlines, strokes = _merged(*([xy for xy, *kind in pieces if kind == [closed, top]] for closed in (True, False)))
     # An open stroke counts for as much as a triangle of its extent.
     sized = outlines + [xy[0] + _extent(xy) * np.eye(3, 2) for xy in strokes]
     found = numbered(dict(enumerate(sized)), name, options).items()

@@ -18,7 +18,7 @@ from shapematch.io.writing import save_text
 
 #: The comments by which `write_tps` marks landmarks that are the vertices of a contour.
 CONTOUR_COMMENTS = {True: "closed contour", False: "open contour"}
-MOST_MISSING = 100  # ids with wider gaps come from a catalogue, and do not number landmarks
+MOST_MISSING = 100  # ids with wider gaps come from a catalogue, and do not count landmarks or specimens
 
 
 class _Entry(NamedTuple):
@@ -63,10 +63,10 @@ def _records(text: str) -> list[list[_Entry]]:
 
 
 def _names(fields: list[dict[str, str]], file: str) -> list[str]:
-    """The ID, or the image if the IDs are only tpsDig's counter, which starts from 0."""
+    """The ID, or the image if the IDs are only tpsDig's counter, which starts near 0."""
     ids = [each.get("ID", "") for each in fields]
     numbers = {text: int(text) for text in ids if re.fullmatch(r"0|[1-9][0-9]{0,5}", text)}
-    counters = numbers if min(numbers.values(), default=0) <= len(ids) else {}
+    counters = numbers if min(numbers.values(), default=0) <= len(ids) + MOST_MISSING else {}
     images = [PureWindowsPath(each.get("IMAGE", "")).stem for each in fields]
     return distinct(
         (image if text in counters else text) or text or image or (file if len(ids) == 1 else str(number))
@@ -196,7 +196,10 @@ def tps_text(shapes: Any, names: Iterable[str] | None = None) -> str:
 def _in_places(specimens: list[Any]) -> list[Floats]:
     """Each specimen's coordinates, with the same row for the same id, and NaN where it lacks one."""
     ids = [tuple(getattr(shape, "ids", None) or ()) for shape in specimens]
-    ids = [each if len(set(each)) == len(each) else () for each in ids]
+    for k, each in enumerate(ids):
+        # Slicer numbers landmarks after a name that may differ from file to file: F-1, F-2.
+        numbers = [int(found[1]) for label in each if (found := re.fullmatch(r".+-(\d{1,6})", str(label)))]
+        ids[k] = tuple(numbers) if len(set(numbers)) == len(each) else each if len(set(each)) == len(each) else ()
     order = list(dict.fromkeys(chain(*sorted(ids, key=len, reverse=True))))
     if len(order) == sum(map(len, ids)) and sum(map(bool, ids)) > 1:
         ids = [()] * len(ids)  # no id is shared, so they number the rows of a file

@@ -39,9 +39,8 @@ def numbered(outlines: dict[int, Floats], name: str, options: Options, prefix: s
     """Those that are large enough to be shapes, by number. One that stands alone takes the file's name."""
     areas = {k: enclosed_area(xy) for k, xy in outlines.items()}
     least = SMALL * max(areas.values())
-    for xy in (outlines[k] for k in areas if areas[k] < least):
-        place = "object at ({:.4g}, {:.4g})".format(*xy.mean(axis=0))
-        options.left_out[prefix + place] = "It has less than a tenth of the largest object's area."
+    for x, y in (outlines[k].mean(axis=0) for k in areas if areas[k] < least):
+        options.left_out[f"{prefix}object at ({x:.4g}, {y:.4g})"] = "It has under a tenth of the largest one's area."
     kept = [k for k in areas if areas[k] >= least]
     return {f"{prefix}{number}" if kept[1:] else name: k for number, k in enumerate(kept, 1)}
 

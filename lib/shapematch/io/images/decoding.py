@@ -25,7 +25,7 @@ def pages(data: bytes) -> Iterator[tuple[Pixels, Pixels | None]]:
     if series and all(_is_plain(each.keyframe) for each in series):
         check_pixels(sum(each.size // each.sizes.get("sample", 1) for each in series))
         for each in (each for each in series if not each.keyframe.is_reduced):
-            _, planes, _, rows, columns, samples = (1, *each.keyframe.shaped)
+            planes, _, rows, columns, samples = each.keyframe.shaped
             stack = np.moveaxis(each.asarray().reshape(-1, planes, rows, columns, samples), 1, -1)
             yield from ((page.reshape(rows, columns, -1), None) for page in stack)
         return

@@ -37,13 +37,11 @@ def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
         raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")
     from scipy.ndimage import find_objects
 
-    outlines = {}
+    outlines: dict[str, Floats] = {}
     for number, (rows, columns) in enumerate(find_objects(index), 1):
         pieces = outer_boundaries((index[rows, columns] == number) - np.float32(0.5))
-        label = str(int(values[number - 1]) if grey else number)
-        for piece, xy in enumerate(pieces, 1):
-            key = label if len(pieces) == 1 else f"{label}.{piece}"
-            outlines[key] = smoothed(xy) + np.array([columns.start, rows.start])
+        label, corner = str(int(values[number - 1]) if grey else number), np.array([columns.start, rows.start])
+        outlines |= {f"{label}.{k}" if pieces[1:] else label: smoothed(xy) + corner for k, xy in enumerate(pieces, 1)}
     return outlines
 
 

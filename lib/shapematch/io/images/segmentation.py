@@ -13,7 +13,7 @@ Pixels = NDArray[Any]
 
 SAMPLES = 64  # along each side, for estimating the background
 CHROMA = 2.0  # a change of hue counts double, because a shadow changes brightness alone
-STEP = 1.3  # from one trial level of the edge to the next
+STEP, FAINTEST = 1.3, 1.7  # the ratio of one trial level of the edge to the next, and of the last to the noise
 BLANK = "The image is blank: it needs an object that stands out from a plain background."
 
 
@@ -109,7 +109,7 @@ def _edge_level(contrast: Floats, noise: float, share: float | None) -> float:
     if share is not None or (not noise and values.min() >= tone / 2):
         return (share or 0.5) * tone
     levels = max(tone / 2, 5 * noise) / STEP ** np.arange(-1, 12)
-    levels = levels[levels > 1.7 * noise]
+    levels = levels[levels > FAINTEST * noise]
     traced = [outer_boundaries(_coarse(contrast)[0] - np.float32(level)) for level in levels]
     areas = np.array([sum(map(enclosed_area, outlines)) for outlines in traced]) + 1
     change, best = np.append(0, np.abs(areas[2:] - areas[:-2]) / areas[1:-1]), 1

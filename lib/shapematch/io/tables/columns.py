@@ -43,8 +43,8 @@ def _shapes(table: Table, name: str, options: Options) -> dict[str, Shape]:
     axes = _coordinate_columns(table, sets, options)
     _, _, axes = angles = next((s for s in sets if s.frame == "sphere" and {*s.columns} == {*axes}), ("", "", axes))
     xy = table.numbers(axes, options.decimal)
-    if angles[0] and re.search(r"[\W_](h|hrs?|hours?)\b", table.names[axes[0]], re.IGNORECASE):
-        xy[:, 0] *= 15
+    if unit := angles[0] and re.search(r"[\W_](h|hrs?|hours?|rad|radians?)\b", table.names[axes[0]].casefold()):
+        xy = np.degrees(xy) if unit[1].startswith("rad") else xy * (15, 1)
     spherical = bool(angles[0]) and not (np.abs(xy) > (360, 90)).any()
     y_down = table.y_down or any(each.frame == "image" and each.columns == axes for each in sets) or None
     roles = {k: role(heading) for k, heading in enumerate(table.names) if k not in axes and role(heading) != "measure"}

@@ -19,7 +19,7 @@ _AXES = {
 #: Words that may stand beside an axis and leave it a coordinate, as "err" and "size" do not.
 QUALIFIERS = re.compile(
     r"\b(pos|position|loc|location|co ?ord(inate)?s?|cent(er|re|roid)|point|pt|landmark|lm|image|img|world|win"
-    r"|axis|px|pix|pixels?|[mcnkuμ]?m|microns?|decimal|deg|degrees|dd|h|hours|j|2000|icrs|wgs|84|gps|utm)\b"
+    r"|axis|px|pix|pixels?|[mcnkuμ]?m|microns?|decimal|deg|degrees|dd|h|hours|rad|j|2000|icrs|wgs|84|gps|utm)\b"
 )
 _LABEL = "id|name|label|index|idx|no|nr|num|number|n|i|key|object|roi|unnamed"
 _ROLES = {

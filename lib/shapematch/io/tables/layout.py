@@ -22,6 +22,7 @@ Places = tuple[int, ...]
 MAX_CELLS, MAX_SHEET_CELLS, MAX_TEXT_BYTES = 30_000_000, 5_000_000, 200_000_000
 HEAD = 200  # the header is sought among this many lines
 _SPACES, _MARKS = r"\s+", ("#", "%", "//", "```")
+_TITLE = re.compile(r"((?!nan|inf)[a-z]{3,} )?\d+", re.IGNORECASE)  # a count, or a name such as NACA 2412
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -142,11 +143,14 @@ def tidy_table(rows: list[Row], options: Options, spaced: bool) -> Table:
     # A note may follow the last number. Anything else past the end means that cells have shifted.
     width, full = len(names), spaced or not any(names)
     excess = count_numbers if width == model[-1] + 1 else any
-    if misfits := [k for k in lines if excess(body[k][width:]) or (full and not any(body[k][model[-1] :]))]:
-        fault = f"Line {misfits[0]} has {_width(body[misfits[0]])} values where others have {width}"
-        if misfits[1:] or not count_numbers(body[misfits[0]]):
-            raise ValueError(f"It is not one table. {fault}. Save it with a row a point, and a column of specimens.")
-        raise ValueError(f"{fault}. Correct it, and put quotes round any value that holds the separator.")
+    misfits = [k for k in lines if excess(body[k][width:]) or (full and not any(body[k][model[-1] :]))]
+    prose = [k for k in lines if body[k][model[-1]].casefold() not in MISSING or k in misfits]
+    if strays := [k for k in prose if not any(map(NUMERAL.fullmatch, body[k]))] or (misfits[1:] and misfits):
+        raise ValueError(f"It is not one table: line {strays[0]} is unlike the rest. Save it with one row a point.")
+    if misfits:
+        raise ValueError(
+            f"Line {misfits[0]} has {_width(body[misfits[0]])} values, not {width}. Correct or quote them."
+        )
     cells = np.array([(*body[line], "")[:width] for line in lines], dtype=object)
     return Table(names, list(cells.T), np.array(lines), sorted(restarts))
 
@@ -185,7 +189,7 @@ def _has_values(row: Row, model: Places) -> bool:
 
 
 def _may_be_data(row: Row, model: Places) -> bool:
-    if _is_remark(row, model) or row[0].endswith(":") or (_width(row) == 1 and row[0].isdecimal()):
+    if _is_remark(row, model) or (0 in model and _TITLE.fullmatch(" ".join(row).strip())) or row[0].endswith(":"):
         return False
     held = sum(bool(NUMERAL.fullmatch(row[k])) or row[k].casefold() in ("na", "nan") for k in model)
     return held >= len(model) - (_width(row) <= model[-1] + 1) or count_numbers(row) == _width(row) > 1
