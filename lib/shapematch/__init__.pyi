@@ -17,6 +17,7 @@ from .io.writing import write_html as write_html
 from .matching.dispatch import match as match
 from .matching.result import Match as Match
 from .retrieval.collection import Collection as Collection
+from .retrieval.morphometrics.landmarks import align as align
 from .solvers.dynamic_programming import DynamicProgramming as DynamicProgramming
 from .solvers.grouping import Grouping as Grouping
 from .solvers.hungarian import Hungarian as Hungarian
