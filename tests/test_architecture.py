@@ -29,7 +29,7 @@ LAYERS = [
     {"_numeric"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
-RESULTS = {"shapematch.matching.result", "shapematch.retrieval.results"}
+RESULTS = {"shapematch.matching.result", "shapematch.retrieval.results", "shapematch.retrieval.morphometrics.result"}
 SOURCES = {
     path.relative_to(PACKAGE.parent).as_posix(): path.read_text(encoding="utf-8")
     for pattern in ("*.py", "*.pyi")

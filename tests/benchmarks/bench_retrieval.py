@@ -1,4 +1,4 @@
-"""Collections on MPEG-7, the articulated set, the hands and the mosquito wings.
+"""Collections on MPEG-7 and the articulated set.
 
 Settings were fixed on the even-numbered classes of MPEG-7 in alphabetical order, counting from 0. Table 2 and
 Table 3 in full take too long for here: `python -m shapematch.experiments table2 table3` recomputes them.
@@ -68,30 +68,6 @@ def other_sets():
         nearest = (shapes.distances(method=method) - np.eye(len(shapes))).argsort(axis=1)[:, 1:5]
         hits = "/".join(map(str, (labels[nearest] == labels[:, None]).sum(axis=0)))
         yield Figure(f"Articulated set, hits at ranks 1 to 4: {name}", hits, "Ling and Jacobs: 40/34/35/27")
-
-    landmarks = np.loadtxt(data_folder() / "hands" / "hands.csv", delimiter=",").reshape(-1, 2, 56).transpose(0, 2, 1)
-    hands = [sm.Contour(xy) for xy in landmarks]
-    errors = []
-    for points in (sm.Collection(hands).correspond(200).points, [hand.resample(200).points for hand in hands]):
-        # The place of each point among the landmarks, as a phase, should be the same on every hand.
-        places = [
-            np.interp(hand.locate(xy), [*hand.positions, 1], range(57)) for hand, xy in zip(hands, points, strict=True)
-        ]
-        phases = np.exp(2j * np.pi * np.array(places) / 56)
-        errors.append(np.abs(np.angle(phases / phases.mean(axis=0))).mean() * 56 / (2 * np.pi))
-    yield Figure(
-        "`correspond` on 40 hands: mean disagreement, in landmark spacings",
-        f"{errors[0]:.3f}",
-        f"even spacing from the true first landmark: {errors[1]:.3f}",
-    )
-    table = pd.read_csv(data_folder() / "morphometrics" / "data_outline_mosquito_wings.csv")
-    wings = sm.Collection(sm.Contour(rows[["x", "y"]].to_numpy()) for _, rows in table.groupby("specimen_id"))
-    result = wings.correspond()
-    gap = np.linalg.norm(result.aligned - result.mean.points, axis=(1, 2)).max()
-    yield Figure(
-        f"`correspond` on {len(wings)} mosquito wings: mirrored; largest Procrustes distance from the mean",
-        f"{result.mirrored.sum()}; {gap:.3f}",
-    )
 
 
 def speed():

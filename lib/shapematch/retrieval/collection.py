@@ -14,7 +14,10 @@ from shapematch.matching.dispatch import as_shape, match
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.matching.settings import Method
 from shapematch.retrieval import by_part, pairwise, reranking
-from shapematch.retrieval.correspondence import Correspondence, correspond
+from shapematch.retrieval.members import Labels, as_labels, named, shared_frame
+from shapematch.retrieval.morphometrics.landmarks import stacked
+from shapematch.retrieval.morphometrics.outlines import correspond
+from shapematch.retrieval.morphometrics.result import Correspondence
 from shapematch.retrieval.results import Classification, Hit, Hits
 
 Members = int | str | Iterable[int | str]
@@ -39,21 +42,13 @@ class Collection:
     def __init__(
         self,
         contours: Iterable[Any] | Mapping[str, Any],
-        labels: Iterable[Hashable] | Mapping[str, Hashable] | None = None,
+        labels: Labels | None = None,
         *,
         reflection: bool = True,
     ) -> None:
-        if isinstance(contours, str) or not isinstance(contours, Iterable):
-            raise TypeError("A Collection takes a list or dict of Contours, such as sm.read_all(folder) gives.")
-        named = isinstance(contours, Mapping)
-        items = list(contours.items() if isinstance(contours, Mapping) else enumerate(contours))
-        if not items:
-            raise ValueError("A Collection needs at least one contour.")
-        self.contours = tuple(_as_contour(shape, f"Shape {key!r}") for key, shape in items)
-        self.names = [
-            str(key if named else contour.name or key) for (key, _), contour in zip(items, self.contours, strict=True)
-        ]
-        self.labels = None if labels is None else _as_labels(labels, self.names)
+        self.names, shapes = named(contours, "A Collection")
+        self.contours = tuple(map(_as_contour, shapes, (f"Shape {name!r}" for name in self.names)))
+        self.labels = as_labels(labels, self.names)
         self._reflection, self._closed = bool(reflection), self.contours[0].closed
         for name, contour in zip(self.names, self.contours, strict=True):
             if contour.closed != self._closed:
@@ -88,13 +83,14 @@ class Collection:
         if not len(kept):
             raise ValueError("exclude leaves nothing to search.")
         matcher, distances = self._matcher(method, seed), np.full(len(self), np.inf)
+        seen = _in_frame(query, self._y_down)
         rows = slice(None) if len(kept) == len(self) else kept
         if method is not None or not self._closed:
-            distances[kept] = pairwise.matched_row(query, [self.contours[i] for i in kept], matcher)
+            distances[kept] = pairwise.matched_row(seen, [self._seen[i] for i in kept], matcher)
         elif query.closed:
-            distances[kept] = pairwise.profile_row(query, self._profiles, self._reflection)[rows]
+            distances[kept] = pairwise.profile_row(seen, self._profiles, self._reflection)[rows]
         else:
-            distances[kept] = by_part.part_distances(query, self._outline_points[rows], self._reflection, k)
+            distances[kept] = by_part.part_distances(seen, self._outline_points[rows], self._reflection, k)
         if rerank:
             distances = reranking.reranked_query(distances, self._warmths)
         best = kept[distances[kept].argsort(kind="stable")[:k]].tolist()
@@ -132,7 +128,7 @@ class Collection:
         """
         if method is None:
             return reranking.reranked(self._distances, self._warmths) if rerank else self._distances.copy()
-        matrix = pairwise.matched_matrix(self.contours, self._matcher(method, seed))
+        matrix = pairwise.matched_matrix(self._seen, self._matcher(method, seed))
         return reranking.reranked(matrix, reranking.warmths(matrix)) if rerank else matrix
 
     def correspond(
@@ -140,25 +136,43 @@ class Collection:
         points: int = 100,
         *,
         reference: int | str | None = None,
+        landmarks: Iterable[Any] | Mapping[Any, Any] | None = None,
+        upright: bool | None = None,
+        adjust: Mapping[Any, tuple[float, bool]] | None = None,
         method: Method | None = None,
         seed: int = 0,
     ) -> Correspondence:
         """`points` corresponding points on every member, aligned for PCA, and the mean shape.
 
-        The first point lies where `reference` starts. Without one, a typical member serves.
+        Args:
+            reference: the member whose start, direction and pose the mean takes. Without one, a typical member serves.
+            landmarks: known points on the contours, as `align` takes them: a dict for some members, or a list.
+                Each landmark becomes one of the points.
+            upright: True keeps every member in its pose as saved, and False ignores the poses. By default a pose
+                that most share is kept, unless a member's shape clearly says otherwise.
+            adjust: for a member that came out wrong, (degrees to turn it, whether to mirror it left to right first).
 
         >>> import shapematch as sm
         >>> fish = Collection([sm.datasets.shape("fish", pose) for pose in range(4)])
         >>> fish.correspond(60).aligned.shape
         (4, 60, 2)
         """
-        points = check_count("points", points, 3, min(10_000, MAX_CELLS // len(self)))
-        if reference is None:
-            sample = Collection(self.contours[:: -(-len(self) // 24)], reflection=self._reflection)
-            first = sample.contours[sample.distances().sum(axis=1).round(5).argmin()]
-        else:
-            first = self[reference]
-        return correspond(self.contours, list(self.names), first, points, self._matcher(method, seed))
+        if upright not in (None, True, False):
+            raise ValueError(f"upright must be True, False or None, not {upright!r}.")
+        known = self._landmarks(landmarks)
+        return correspond(
+            self.contours,
+            self._seen,
+            list(self.names),
+            self.labels and list(self.labels),
+            check_count("points", points, max(3, known.shape[1]), min(10_000, MAX_CELLS // len(self))),
+            reference=None if reference is None else self.index(reference),
+            landmarks=known,
+            upright=upright,
+            reflection=self._reflection,
+            adjust={self.index(member): how for member, how in (adjust or {}).items()},
+            matcher=None if method is None else partial(match, method=method, reflection=False, seed=seed),
+        )
 
     def index(self, member: int | str) -> int:
         """The place of a member, given by name or by index.
@@ -193,20 +207,42 @@ class Collection:
             return [self.index(members)]
         return [self.index(member) for member in members]
 
+    def _landmarks(self, landmarks: Iterable[Any] | Mapping[Any, Any] | None) -> Floats:
+        if landmarks is not None and not isinstance(landmarks, Mapping):
+            if len(landmarks := list(landmarks)) != len(self):
+                raise ValueError(f"landmarks needs an entry for each of the {len(self):,} members, or a dict by name.")
+            landmarks = dict(enumerate(landmarks))
+        given = {self.index(member): xy for member, xy in (landmarks or {}).items() if xy is not None}
+        rows = stacked(list(given.values()), [self.names[i] for i in given])[0] if given else np.empty((0, 0, 2))
+        if rows.shape[2] != 2:
+            raise ValueError("Landmarks on contours need two coordinates each.")
+        known = np.full((len(self), *rows.shape[1:]), np.nan)
+        known[list(given)] = rows
+        return known
+
+    @cached_property
+    def _y_down(self) -> bool | None:
+        """The frame in which the members are compared."""
+        return shared_frame([contour.y_down for contour in self.contours])
+
+    @cached_property
+    def _seen(self) -> tuple[Contour, ...]:
+        return tuple(_in_frame(contour, self._y_down) for contour in self.contours)
+
     @cached_property
     def _profiles(self) -> Profiles:
-        return pairwise.describe_all(self.contours)
+        return pairwise.describe_all(self._seen)
 
     @cached_property
     def _outline_points(self) -> Complexes:
-        return by_part.outline_points(self.contours)
+        return by_part.outline_points(self._seen)
 
     @cached_property
     def _distances(self) -> Floats:
         pairwise.check_square(len(self))
         if self._closed:
             return pairwise.profile_matrix(self._profiles, self._reflection)
-        return pairwise.matched_matrix(self.contours, self._matcher(None, 0))
+        return pairwise.matched_matrix(self._seen, self._matcher(None, 0))
 
     @cached_property
     def _warmths(self) -> Floats:
@@ -224,17 +260,7 @@ def _as_contour(shape: Any, role: str) -> Contour:
     return shape
 
 
-def _as_labels(labels: Iterable[Hashable] | Mapping[str, Hashable], names: list[str]) -> list[Hashable]:
-    # A pandas Series that is indexed by name counts as a dict, so that its order does not matter.
-    keys = {str(key): key for key in labels.keys()} if hasattr(labels, "keys") else {}  # noqa: SIM118
-    if isinstance(labels, Mapping) or any(isinstance(keys.get(name), str) for name in names):
-        if missing := [name for name in names if name not in keys]:
-            raise ValueError(f"labels has no class for {missing[0]!r}. Give one for every name.")
-        labels = [labels[keys[name]] for name in names]  # type: ignore[index]
-    listed = [label.item() if isinstance(label, np.generic) else label for label in labels]
-    if isinstance(labels, str) or len(listed) != len(names):
-        raise ValueError(f"labels must hold one class for each of the {len(names):,} contours.")
-    for name, label in zip(names, listed, strict=True):
-        if label is None or not isinstance(label, Hashable) or (label == label) is not True:
-            raise ValueError(f"The label of {name!r} is {label!r}. Give every shape a name or number as its class.")
-    return listed
+def _in_frame(contour: Contour, y_down: bool | None) -> Contour:
+    """The contour as it is seen, in that frame. If either frame is not known, the two are taken to be the same."""
+    points = contour.points * (1, -1 if {contour.y_down, y_down} == {True, False} else 1)
+    return contour if contour.y_down == y_down else Contour(points, contour.closed, name=contour.name, y_down=y_down)
