@@ -9,7 +9,20 @@ import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.figures.panels import chart_panel, shape_panel
-from shapematch.figures.style import INK, MUTED, SERIES, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, shortened, tint
+from shapematch.figures.style import (
+    INK,
+    MUTED,
+    SERIES,
+    SOURCE,
+    WRONG,
+    Drawing,
+    Panel,
+    Trace,
+    compose,
+    escape,
+    shortened,
+    tint,
+)
 from shapematch.figures.traces import dots, lines, thinned
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points

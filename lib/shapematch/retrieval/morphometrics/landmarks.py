@@ -53,7 +53,7 @@ def stacked(shapes: Sequence[Any], names: list[str]) -> tuple[Floats, list[Hasha
     tables, ids = [], []
     for name, shape in zip(names, shapes, strict=True):
         try:
-            xy = np.ma.filled(np.ma.asarray(shape, dtype=float), np.nan)
+            xy: Floats = np.ma.filled(np.ma.asarray(shape, dtype=float), np.nan)
             as_coordinates(np.where(np.isnan(xy), 0, xy))
         except (TypeError, ValueError) as error:
             raise ValueError(f"The landmarks of {name!r} cannot be used. {error}") from None

@@ -119,7 +119,7 @@ def _marks(
 def _located(contours: Sequence[Contour], names: list[str], landmarks: Floats) -> Floats:
     """The position of each landmark on its contour."""
     positions = np.full(landmarks.shape[:2], np.nan)
-    for i in np.flatnonzero(np.isfinite(landmarks).any(axis=(1, 2))):
+    for i in np.flatnonzero(np.isfinite(landmarks).any(axis=(1, 2))).tolist():
         known = np.isfinite(landmarks[i, :, 0])
         positions[i, known] = contours[i].locate(landmarks[i, known])
         if np.abs(contours[i].at(positions[i, known]) - landmarks[i, known]).max() > spread(contours[i].points) / 3:

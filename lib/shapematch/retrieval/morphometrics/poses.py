@@ -3,11 +3,12 @@
 A *reading* is one way to walk a specimen: mirrored or not, from one of many starts or from either end. Each settled
 specimen votes for the readings of the others that fit it rigidly, the more the closer the fit, so near neighbours
 decide. Specimens are settled one by one, the surest first, as in Prim's algorithm. What the files share
-(a pose, a handedness, a direction) multiplies the votes for the readings that keep it.
+(a pose, a handedness, a direction) puts a price on the readings that depart from it. The price rises where the
+shapes are so nearly symmetric that chance alone would often pay it.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from shapematch.retrieval.work import blocks
 VOTERS = 256  # a larger collection is settled by this many of its members, so time grows in proportion
 STARTS, HARMONICS = 128, 12
 SHARPNESS = 4  # a vote is the squared Procrustes distance to the power of minus this
-# How many times smaller a squared distance must be to overrule what the files share. Curves fit by chance more easily.
-CLEAR_OUTLINE, CLEAR_CURVE = 2.0, 16.0
+# How many times smaller a squared distance must be to overrule what the files share. Curves and symmetric outlines
+# fit by chance more easily. An outline is the less symmetric, the more the usual specimen's pose leads its rivals.
+CLEAR, CLEAR_BY_CHANCE = 2.0, 16.0
 TILT = 0.6  # radians by which specimens in one pose may differ
 DECISIVE = 1000.0  # a score that outweighs all votes
 
@@ -47,8 +49,11 @@ def settle_poses(
     """`walks` and `anchors` are as for `warp`, but in any pose. Outlines run anticlockwise."""
     voters = voters_among(len(walks))
     panel = _Readings(walks[voters], anchors[voters], closed)
-    habits, kinship, seed = _survey(panel, reflection and not upright, upright)
-    settled, places = _grow(panel, habits, kinship, seed)
+    habits, kinship, seed = _survey(panel, reflection, upright)
+    settled, places, prices = _grow(panel, habits, kinship, seed)
+    if (prices > habits.prices).any():
+        habits = replace(habits, prices=np.maximum(prices, habits.prices))
+        settled, places, _ = _grow(panel, habits, kinship, seed)
     columns = []
     for block in blocks(len(walks), 8):
         readings, members = _Readings(walks[block], anchors[block], closed), np.arange(len(walks))[block]
@@ -56,10 +61,11 @@ def settle_poses(
         votes *= (members[:, None, None] != voters) | (len(walks) == 1)
         support = votes.sum(axis=2)
         scores = habits.scores(support, _kinship(votes)) + readings.agreement(places)
+        best, margins = readings.choose(scores, habits.orders(support))
         for row in np.flatnonzero(np.isin(members, list(adjust))):
-            scores[row] = _adjusted(support[row], readings.mirrored, scores[row].argmax(), *adjust[members[row]])
-        best, margins = readings.choose(scores)
-        columns.append((best, _unit(support[np.arange(len(best)), best]).conj(), np.tanh(margins / 2)))
+            best[row] = _adjusted(support[row], readings.mirrored, best[row], *adjust[members[row]])
+            margins[row] = DECISIVE
+        columns.append((best, _unit(support[np.arange(len(best)), best]).conj(), np.tanh(margins.clip(0) / 2)))
     best, turns, confidence = map(np.concatenate, zip(*columns, strict=True))
     chosen = panel.starts[best], panel.backwards[best], panel.mirrored[best]
     return Poses(*chosen, turns, confidence, habits.upright, int(voters[seed]))
@@ -103,33 +109,46 @@ class _Readings:
         gaps = np.abs(np.angle(self.places * places.conj() + 1e-12))
         return np.asarray(-DECISIVE / 10 * (np.maximum(gaps - 0.3, 0) ** 2).sum(axis=2))
 
-    def choose(self, scores: Floats) -> tuple[Ints, Floats]:
-        """Each specimen's best reading, and its lead over the best that is no small shift of it."""
-        chosen = scores.argmax(axis=1)
-        apart = np.abs(self.starts - self.starts[chosen, None])
-        far = (np.minimum(apart, 1 - apart) if self.closed else apart) > 1 / 8
-        rivals = np.where(far | (self.mirrored != self.mirrored[chosen, None]), scores, -np.inf)
-        return chosen, scores.max(axis=1) - rivals.max(axis=1)
+    def choose(self, scores: Floats, orders: Floats) -> tuple[Ints, Floats]:
+        """Each specimen's best reading under the user's orders, and its lead on merit over the best of its rivals."""
+        chosen = (scores + orders).argmax(axis=1)
+        rivals = np.where(np.logical_or(*self.rivals(chosen)), scores, -np.inf)
+        return chosen, scores[np.arange(len(scores)), chosen] - rivals.max(axis=1)
+
+    def rivals(self, chosen: Ints) -> tuple[Bools, Bools]:
+        """The readings that turn each specimen well away from the chosen one, and those that mirror it."""
+        apart, mirrors = np.abs(self.starts - self.starts[chosen, None]), self.mirrored != self.mirrored[chosen, None]
+        return ((np.minimum(apart, 1 - apart) if self.closed else apart) > 1 / 8) & ~mirrors, mirrors
 
 
 @dataclass(frozen=True)
 class _Habits:
-    """What the files share."""
+    """What the files share, and what it costs a reading to depart from that."""
 
     upright: bool
-    #: What each reading gains if it is as saved, and which are ruled out.
-    bonus: Floats
-    barred: Bools
+    forced: bool
+    #: Of turning and of mirroring, in logs of votes.
+    prices: Floats
+    #: The share of each price that each reading pays, whatever its angle.
+    dues: Floats
 
     def scores(self, support: Complexes, kinship: Floats) -> Floats:
-        """The log of each reading's support, raised if it is as saved."""
-        votes = np.log(np.abs(support) + 1e-30)
-        if not self.upright:
-            return np.asarray(np.where(self.barred, -np.inf, votes + self.bonus))
-        saved = np.exp(-np.square(np.square(np.angle(support) / TILT))) * (self.bonus > 0)
+        """The log of each reading's support, less its price."""
+        votes, tilted = np.log(np.abs(support) + 1e-30), self._tilted(support)
+        price = np.maximum((self.prices @ self.dues).astype(np.float32), float(self.prices[0]) * tilted)
         # A group that is merely different fits the rest much worse than it fits itself, however it is turned.
-        foreign = np.maximum(np.log(kinship[:, None] / 2**SHARPNESS + 1e-30) - votes, 0)
-        return np.asarray(np.where(self.barred, -np.inf, votes + saved * self.bonus - (1 - saved) * foreign))
+        foreign = np.maximum(np.log(kinship[:, None] / 2**SHARPNESS + 1e-30) - votes, 0) * self.upright
+        return np.asarray(votes - price - foreign * np.maximum(tilted, self.dues.any(axis=0)))
+
+    def orders(self, support: Complexes) -> Floats:
+        if not self.forced:
+            return np.zeros(1)
+        return np.asarray(-DECISIVE * ((self._tilted(support) > 0.5) + 2 * self.dues.any(axis=0)))
+
+    def _tilted(self, support: Complexes) -> Floats:
+        if not self.upright:
+            return np.zeros(1, dtype=np.float32)
+        return np.asarray(1 - np.exp(-np.square(np.square(np.angle(support) / TILT))))
 
 
 def _survey(panel: _Readings, reflection: bool, upright: bool | None) -> tuple[_Habits, Floats, int]:
@@ -153,40 +172,48 @@ def _survey(panel: _Readings, reflection: bool, upright: bool | None) -> tuple[_
     kinds_found, others, near = nearest(0, 1)
     directed = not panel.closed and bool(np.mean(kinds_found == 0) > 0.7)
     as_saved = fits[:, : 1 if directed else 2]
-    gain = DECISIVE if upright else SHARPNESS * np.log(CLEAR_OUTLINE if panel.closed else CLEAR_CURVE)
+    forced = bool(upright)
     if upright is None:
         # A symmetric shape fits as well after part of a turn, so multiples of the angle count too.
-        upright = max(np.mean(_unit(near) ** order).real for order in range(1, 7 if count >= 12 else 3)) > 0.5
+        agreement = max(np.mean(_unit(near) ** order).real for order in range(1, 7 if count >= 12 else 3))
         # Too few specimens for that may still fit nearly as well with no turn as with any.
-        upright |= np.mean(1 - unturned[everyone[:, None], others] ** 2 < 2 * (1 - np.abs(near) ** 2)) >= 0.75
+        needless = 1 - unturned[everyone[:, None], others] ** 2 < 2 * (1 - np.abs(near) ** 2)
+        upright = bool(agreement > 0.5 or needless.mean() >= 0.75)
     handed = upright or np.mean((nearest(0, 2) if directed else nearest(0, 1, 2, 3))[0] < 2) > 0.6
-    kept = np.where(panel.mirrored, 0.0 if handed else 0.9, 1.0) * ~(panel.backwards & directed)
+    dues = np.array([panel.backwards & directed, panel.mirrored * ((1 if handed else 0.1) if reflection else 1e9)])
+    prices = np.full(2, SHARPNESS * np.log(CLEAR if panel.closed else CLEAR_BY_CHANCE))
     likeness = np.median((as_saved.real if upright else np.abs(as_saved)).max(axis=1), axis=1)
-    habits = _Habits(bool(upright), gain * kept, panel.mirrored & (not reflection))
+    habits = _Habits(bool(upright), forced, prices, dues)
     return habits, _kinship(_votes(fits)), int(likeness.round(5).argmax())
 
 
-def _grow(panel: _Readings, habits: _Habits, kinship: Floats, seed: int) -> tuple[Complexes, Complexes]:
-    """The settled shape of each voter, and the usual place of each landmark."""
-    support = np.zeros(panel.shapes.shape[:2], dtype=np.complex64)
+def _grow(panel: _Readings, habits: _Habits, kinship: Floats, seed: int) -> tuple[Complexes, Complexes, Floats]:
+    """The settled shape of each voter, the usual place of each landmark, and the prices that chance would not pay."""
+    support, chosen = np.zeros(panel.shapes.shape[:2], dtype=np.complex64), np.zeros(len(kinship), dtype=int)
     settled, places = panel.shapes[:, 0].copy(), panel.places[seed, 0].copy()
     newest, waiting = seed, np.arange(len(settled))
-    while len(waiting := waiting[waiting != newest]):
-        support[waiting] += _votes(panel.shapes[waiting] @ settled[newest].conj())
+    while True:
+        votes = _votes(panel.shapes @ settled[newest].conj())
+        votes[newest] = 0
+        support += votes
+        if not len(waiting := waiting[waiting != newest]):
+            break
         scores = habits.scores(support[waiting], kinship[waiting]) + panel.agreement(places)[waiting]
-        best, margins = panel.choose(scores)
-        row = (scores.max(axis=1) + 2 * margins).argmax()
-        newest, reading = waiting[row], best[row]
-        settled[newest] = panel.shapes[newest, reading] * _unit(support[newest, reading]).conj()
-        places += panel.places[newest, reading]
-    return settled, places
+        chosen[waiting], margins = panel.choose(scores, habits.orders(support[waiting]))
+        newest = waiting[(scores.max(axis=1) + 2 * margins).argmax()]
+        settled[newest] = panel.shapes[newest, chosen[newest]] * _unit(support[newest, chosen[newest]]).conj()
+        places += panel.places[newest, chosen[newest]]
+    logs = np.log(np.abs(support) + 1e-30)
+    best = [np.where(rivals, logs, -np.inf).max(axis=1) for rivals in panel.rivals(chosen)]
+    usual_leads = np.median(logs[np.arange(len(logs)), chosen] - np.array(best), axis=1)
+    return settled, places, SHARPNESS * np.log(CLEAR_BY_CHANCE) - 1.7 * usual_leads.clip(0)
 
 
-def _adjusted(support: Complexes, mirrored: Bools, found: np.intp, degrees: float, mirror: bool) -> Floats:
-    """Scores for the readings of a specimen that is to be mirrored left to right, and turned, from the pose found."""
+def _adjusted(support: Complexes, mirrored: Bools, found: int, degrees: float, mirror: bool) -> int:
+    """The reading of a specimen that is to be mirrored left to right, and turned, from the reading that was found."""
     wanted = (-support[found].conj() if mirror else support[found]) * np.exp(-1j * np.radians(degrees))
     right = (mirrored == (mirrored[found] != mirror)) * (1 + np.cos(np.angle(support / wanted)) / 20)
-    return np.asarray(np.log(np.abs(support) + 1e-30) + DECISIVE * right)
+    return int((np.log(np.abs(support) + 1e-30) + DECISIVE * right).argmax())
 
 
 def _votes(fits: Complexes) -> Complexes:

@@ -5,7 +5,7 @@ import numpy as np
 from shapematch._numeric import Bools, Floats
 from shapematch.retrieval.morphometrics.poses import nearest_others
 
-UNUSUAL = 3.5  # robust standard deviations at which a specimen becomes a suspect (Iglewicz and Hoaglin's rule)
+UNUSUAL = 3.0  # robust standard deviations at which a specimen becomes a suspect
 
 
 def superimpose(points: Floats, mirrored: Bools, pose: Floats) -> tuple[Floats, Floats]:
@@ -42,7 +42,7 @@ def mirror(points: Floats, which: Bools) -> Floats:
 
 
 def typicality(aligned: Floats) -> Floats:
-    """From 1 down to 0, by how far a specimen's worst point is from the median shape and from its neighbours' points."""
+    """From 1 down to 0, by how far a specimen's worst point is from the median shape, or from its neighbours."""
     middle = np.nanmedian(aligned, axis=0)
     shapes = np.nan_to_num(aligned - middle) * np.sqrt(len(middle))
     near = nearest_others(shapes, min(len(shapes) // 4 + 1, 3))

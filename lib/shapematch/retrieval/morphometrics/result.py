@@ -73,8 +73,9 @@ class Correspondence:
         """A row for each specimen: name, label, size, confidence, mirrored, scores and aligned coordinates."""
         import pandas as pd
 
-        columns = {"name": self.names, "label": self.labels, "size": self.sizes, "confidence": self.confidence}
-        columns |= {"mirrored": self.mirrored} | {f"PC{k}": own for k, own in enumerate(self.pca().scores.T, 1)}
+        columns: dict[str, object] = {"name": self.names, "label": self.labels, "size": self.sizes}
+        columns |= {"confidence": self.confidence, "mirrored": self.mirrored}
+        columns |= {f"PC{k}": own for k, own in enumerate(self.pca().scores.T, 1)}
         ids = getattr(self.mean, "ids", None) or range(1, len(self.mean) + 1)
         for key, point in zip(ids, self.aligned.transpose(1, 2, 0), strict=True):
             columns |= {f"{axis}{key}": values for axis, values in zip("xyz", point, strict=False)}
@@ -86,7 +87,9 @@ class Correspondence:
 
     def items(self) -> Iterator[tuple[str, Contour | Points]]:
         """Each name with its `points`, for `write_tps`. Mirror images are turned over, as other programs expect."""
-        for name, xy, mirrored, y_down in zip(self.names, self.points.copy(), self.mirrored, self._y_downs, strict=True):
+        for name, xy, mirrored, y_down in zip(
+            self.names, self.points.copy(), self.mirrored, self._y_downs, strict=True
+        ):
             known = ~np.isnan(xy[:, 0])
             if mirrored:
                 xy[:, 0] = xy[known, 0].min() + xy[known, 0].max() - xy[:, 0]
@@ -123,7 +126,9 @@ class Morphospace:
         """The shape with these scores on the first components, and 0 on the rest."""
         given, mean = np.atleast_1d(np.asarray(scores, dtype=float)), self.specimens.mean
         if given.ndim > 1 or len(given) > len(self.shares):
-            raise ValueError(f"Give one list of at most {len(self.shares)} scores, not an array of shape {given.shape}.")
+            raise ValueError(
+                f"Give one list of at most {len(self.shares)} scores, not an array of shape {given.shape}."
+            )
         return mean.with_points(mean.points + np.tensordot(given, self.components[: len(given)], 1))
 
     def plot(self, x: int = 1, y: int = 2) -> go.Figure:
