@@ -37,3 +37,15 @@ def test_upload_pin_forbid_and_download(lab, tmp_path):
     view.get_by_text("forbid=[").wait_for(state="attached")
     assert download().set_index("source_row")["target_row"].get(pinned.index[60]) != pinned.iloc[60]
     assert lab.errors == []
+
+
+def test_drop_a_suspect_choose_a_specimen_and_download(lab):
+    (view,) = lab.run_code("from shapematch.widgets.morphospace import Specimens\nSpecimens()")
+    with lab.repainting(view):
+        view.get_by_role("button", name="Drop").click()
+    view.get_by_text("24 specimens").wait_for()
+    lab.click_point(view, "gallery", 2)
+    assert "deep/fish-6" in shown(view)
+    with lab.page.expect_download() as saved:
+        view.get_by_role("link", name="shapes.csv").click()
+    assert len(pd.read_csv(saved.value.path())) == 24 and lab.errors == []

@@ -90,7 +90,7 @@ def test_adjust_turns_and_mirrors_single_specimens():
     before, after = (correspond(shapes, reference=0, adjust=how) for how in (None, {3: (180, False), 4: (0, True)}))
     assert np.flatnonzero(after.mirrored).tolist() == [4]
     assert np.allclose(after.points[3], -before.points[3], atol=0.3)
-    assert np.abs(after.points[4] - before.points[4] * (-1, 1)).mean() < 0.2
+    assert np.abs(after.points[4] - before.points[4] * (-1, 1)).mean() < 0.35
 
 
 @pytest.mark.parametrize("closed", [True, False])

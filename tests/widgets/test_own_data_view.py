@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import shapematch as sm
+from shapematch.experiments.example_files import example_files
 from shapematch.widgets.own_data import OwnData
 
 
@@ -66,7 +67,51 @@ def test_uploads_add_up_and_bad_ones_are_named(view):
     upload(view, {"a.csv": b"x,y\n0,0\n4,0\n0,3\n7,9", "<b>.png": b""})
     upload(view, {"b.csv": b"x,y\n8,9\n1,3\n5,0\n1,0"})
     assert sorted(view.match.pairs.tolist()) == [[0, 3], [1, 2], [2, 1], [3, 0]]
-    assert "<b>.png" in view.note
+    assert "&lt;b&gt;.png" in view._left_out.value
+    with pytest.warns(UserWarning, match="png"):
+        exec(view.code(), scope := {"sm": sm})
+    assert np.array_equal(scope["m"].pairs, view.match.pairs)
+    view.clear.click()
+    assert len(view.shapes) == 8
+
+
+def test_a_folder_is_read_again_and_all_that_is_left_out_is_listed(view, tmp_path):
+    (tmp_path / "two.csv").write_text("specimen,x,y\na,0,0\na,4,0\na,0,3\nb,1,1\nb,5,1\nb,1,4")
+    assert list(view.set(folder=str(tmp_path / "two.csv")).shapes) == ["a", "b"]
+    view.set(folder=str(tmp_path))
+    names = ["one.png", "two.svg", "three.tps", "four.npy", "five.doc"]
+    for name in names:
+        (tmp_path / name).write_text("?")
+    view.reread.click()
+    assert all(name in view._left_out.value for name in names)
+
+
+def test_pins_are_kept_for_each_pair(view):
+    files = example_files()
+    upload(view, {name: files[name] for name in ("hand-1.jpg", "hand-2.jpg", "hand-3.jpg")})
+    pinned = (tuple(pin(view, 10, 12)),)
+    assert "kept" in view.set(partial=True).note
+    assert view.set(partial=False).match.settings.pin == pinned
+    assert view.set(target="hand-3").set(target="hand-2").match.settings.pin == pinned
+    upload(view, {"hand-4.jpg": files["hand-4.jpg"]})
+    assert view.match.settings.pin == pinned
+    upload(view, {"hand-2.jpg": files["hand-4.jpg"]})
+    assert view.match.settings.pin == ()
+
+
+def test_what_the_lesson_says_should_be_seen(view):
+    for k in (1, 2):  # the light does not move the outlines
+        assert sm.match(view.shapes[f"hand-{k}"], sm.datasets.shape("hand", k)).distance < 0.05
+    before = dict(view.match.pairs.tolist())
+    row, _ = pin(view, 10, 22)
+    after = dict(view.match.pairs.tolist())
+    following = min(i for i in before if i > row)
+    assert len(after) < len(before) and after.get(following) != before[following]
+    view.release.click()
+    click(view.set(click="forbid"), "pairs", 50)
+    assert len(view.match.pairs) >= len(before) - 2
+    table = view.set(source="landmarks/A", target="landmarks/B").match.to_frame()
+    assert len(table) == 12 and table.source_id.equals(table.target_id)
 
 
 def test_a_wrong_folder_leaves_nothing_to_download(view, tmp_path):

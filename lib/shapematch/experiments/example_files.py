@@ -30,14 +30,27 @@ def example_files() -> dict[str, bytes]:
     return files | {"landmarks.csv": "\n".join(rows).encode(), "leaf-3.jpg": b""}
 
 
-def example_folder() -> Path:
-    """A new temporary folder that holds the example files.
+def example_specimens() -> dict[str, bytes]:
+    """Tables of fish outlines in a folder for each of two forms. Number 5 is mirrored, 8 upside down and 25 a stray."""
+    rng, files = np.random.default_rng(0), {}
+    for k in range(1, 26):
+        form, depth = ("slender", 0.8) if k % 2 else ("deep", 1.2)
+        outline = datasets.shape("fish" if k < 25 else "rabbit", k).resample(180)
+        outline = outline.with_points(outline.points * (-1 if k == 5 else 1, depth) * rng.uniform(60, 100))
+        rows = perturb.rotate(outline, rng.uniform(-8, 8) + 180 * (k == 8)).points
+        files[f"{form}/fish-{k}.csv"] = "\n".join(["x,y", *(f"{x:.2f},{y:.2f}" for x, y in rows)]).encode()
+    return files
+
+
+def example_folder(files: dict[str, bytes] | None = None) -> Path:
+    """A new temporary folder that holds these files, or else the example files.
 
     >>> sorted(file.name for file in example_folder().glob("hand*"))
     ['hand-1.jpg', 'hand-2.jpg', 'hand-3.jpg', 'hand-4.jpg']
     """
     folder = Path(mkdtemp(prefix="shapematch-examples-"))
-    for name, data in example_files().items():
+    for name, data in (files or example_files()).items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(data)
     return folder
 

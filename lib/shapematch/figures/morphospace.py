@@ -47,11 +47,11 @@ def scatter_drawing(result: Correspondence) -> Drawing:
 def morphospace_drawing(space: Morphospace, axes: Sequence[int]) -> Drawing:
     drawing = compose([morphospace_panel(space, axes)], height=520)
     drawing["layout"]["legend"] = {"x": 1, "y": 1, "xanchor": "left"}
-    drawing["layout"]["margin"] |= {"r": 150 if space.specimens.labels else 12, "b": 4}
+    drawing["layout"]["margin"] |= {"l": 26, "r": 150 if space.specimens.labels else 12, "b": 4}
     return drawing
 
 
-def morphospace_panel(space: Morphospace, axes: Sequence[int], width: float = 1.0) -> Panel:
+def morphospace_panel(space: Morphospace, axes: Sequence[int], width: float = 1.0, chosen: int | None = None) -> Panel:
     """Specimens on equal axes. Below and beside them is the shape at each of a few places on that axis."""
     result, mean, spare = space.specimens, space.specimens.mean, max(2 - len(space.shares), 0)
     scores, shares = np.pad(space.scores, ((0, 0), (0, spare)))[:, axes], np.pad(space.shares, (0, spare))[list(axes)]
@@ -71,6 +71,8 @@ def morphospace_panel(space: Morphospace, axes: Sequence[int], width: float = 1.
         style: dict[str, Any] = {"symbol": SYMBOLS[k // len(SERIES) % len(SYMBOLS)], "name": shortened(label, 18)}
         style |= {"showlegend": bool(result.labels), "customdata": members}
         traces.append(dots(scores[members], SERIES[k % len(SERIES)], 8, hover=hover, **style))
+    if chosen is not None:
+        traces.append(dots(scores[chosen], INK, 16, symbol="circle-open"))
     x, y = (f"PC{axis + 1} ({share:.0%})" for axis, share in zip(axes, shares, strict=True))
     caption = "Grey shapes show what each axis does"
     return chart_panel("Morphospace", traces, caption, x=x, y=y, yaxis={"scaleanchor": "x"}, width=width)

@@ -1,7 +1,7 @@
 """From the user's files to a corrected, downloadable match."""
 
-from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -38,22 +38,22 @@ from shapematch.figures.traces import dots, lines, links, thinned
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import MODELS
 from shapematch.io.images.tracing import thumbnail
-from shapematch.io.options import Options, Shape
-from shapematch.io.reading import IMAGE, SUFFIXES, read_files
-from shapematch.io.sources import Loader, files_at, uploaded_files
+from shapematch.io.options import Shape
+from shapematch.io.reading import IMAGE, SUFFIXES
+from shapematch.io.sources import Loader, files_at, load_file, uploaded_files
 from shapematch.io.tables.writing import csv_text
 from shapematch.io.tps import tps_text
 from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
 from shapematch.solvers.restrictions import Pairs
-from shapematch.widgets.controls import choice, look, seed_slider, slider, switch
-from shapematch.widgets.view import View
+from shapematch.widgets.controls import choice, seed_slider, slider, switch
+from shapematch.widgets.file_view import FileView, keywords
 
 ACROSS, DOWN = 8, 3  # the most shapes on a page of the gallery
 PAGE = ACROSS * DOWN
 
 
-class OwnData(View):
+class OwnData(FileView):
     """Upload files or name a folder, check the outlines, match two, correct pairs by clicking, and download.
 
     `shapes` holds what was read, and `match` the match that is shown. Keywords are those of `read`.
@@ -70,23 +70,16 @@ class OwnData(View):
     _last: tuple[dict[str, Any], Match] | None
 
     def __init__(self, folder: str | Path = "", **options: Any) -> None:
-        self.shapes: dict[str, Shape] = {}
         self._options = options
-        self._uploads: dict[str, bytes] = {}
-        self._files: dict[str, Loader] = {}
         self._pictures: dict[str, tuple[Ints, float] | None] = {}
-        self._problems: list[str] = []
-        self._origin: object = None  # what `shapes` was read from
-        self._task: object = None  # what the pins refer to
+        self._task: Hashable = None  # what the pins refer to
+        self._corrections: dict[Hashable, tuple[Pairs, Pairs]] = {}  # those made for other tasks
         self._remark = ""
         self._forget_clicks()
-        upload = w.FileUpload(multiple=True, description="Upload", layout={"width": "auto", "flex": "1"})
-        release = w.Button(description="Release pairs", layout={"width": "auto", "flex": "1"})
-        self.upload, self.release, self._downloads = upload, release, w.HTML(layout={"margin": "0 0 0 12px"})
+        self.release = self.button("Release pairs", self._forget_clicks, "Undo the pins and bans of this pair")
         kinds = {"as they come": "", "outlines": "contour", "points": "points"}
         super().__init__(
-            buttons=w.HBox([upload, release], layout={"margin": "0 0 0 8px"}),
-            folder=w.Text(str(folder), placeholder="a folder or zip", continuous_update=False, **look("Folder")),
+            folder,
             kind=choice("Read as", kinds, options.pop("kind", ""), "Outlines take a table's rows in order"),
             source=choice("Source", []),
             target=choice("Target", []),
@@ -96,28 +89,26 @@ class OwnData(View):
             seed=seed_slider(),
             reflection=switch("May mirror", True),
             partial=switch("Partial", hint="Each side may hold things that the other lacks"),
-            downloads=w.HBox([self._downloads]),
+            buttons=w.HBox([self.release], layout={"margin": "0 0 0 8px"}),
         )
-        upload.observe(self._uploaded, "value")
-        release.on_click(self._released)
+
+    def examples(self) -> tuple[dict[str, bytes], str]:
+        return example_files(), "example_files"
 
     def draw(self) -> Drawing:
-        self._downloads.value = ""
-        self._read()
+        if self.read(self._reading_options()):
+            self._list_shapes()
         v = self.values
-        if self._task != (task := (self._origin, v.source, v.target, v.partial)):
-            self._task = task
-            self._forget_clicks()
+        self._recall_corrections()
         self.match = self._matched(self._pin, self._forbid)
         self.enable(page=len(self.shapes) > PAGE)
         self.release.disabled = not (self._pin or self._forbid or self._chosen)
-        self._downloads.value = self._links()
+        self.offer(self._exports())
         hint = {
             "pin": "To pin a pair, click a point on each shape.",
             "forbid": "To forbid a pair, click one of its ends.",
         }
-        more = [f"And {len(self._problems) - 3} more, which sm.read_all lists."] * (len(self._problems) > 3)
-        self.note = "  ·  ".join([self._remark or hint[v.click], *self._problems[:3], *more])
+        self.note = self._remark or hint[v.click]
         self._remark = ""
         read = [
             _traced_panel(title, self.shapes[name], colour, self._picture(name))
@@ -135,15 +126,10 @@ class OwnData(View):
 
     def code(self) -> str:
         v = self.values
-        options = _keywords(self._options | ({"kind": v.kind} if v.kind else {}))
-        if v.folder.strip():
-            reading = f"shapes = sm.read_all({v.folder.strip()!r}{options})"
-        elif self._uploads:
-            reading = f"shapes = sm.read_all('uploads'{options})  # a folder of the uploaded files, unzipped"
-        else:
-            reading = "from shapematch.experiments.example_files import example_folder\n"
-            reading += f"shapes = sm.read_all(example_folder(){options})"
-        arguments = _keywords(self._arguments(self._pin, self._forbid))
+        reading, arguments = (
+            self.reading_code(self._reading_options()),
+            keywords(self._arguments(self._pin, self._forbid)),
+        )
         return f"{reading}\nm = sm.match(shapes[{v.source!r}], shapes[{v.target!r}]{arguments})"
 
     def clicked(self, trace: Trace, index: Any) -> None:
@@ -195,30 +181,24 @@ class OwnData(View):
         self._pin = self._forbid = ()
         self._chosen = self._last = None
 
-    def _released(self, button: w.Button) -> None:
-        with self.changing():
-            self._forget_clicks()
-
-    def _uploaded(self, change: Any) -> None:
-        with self.changing():
-            batch = {file.name: bytes(file.content) for file in change.new}
-            uploaded_files(batch)  # a damaged zip is refused before it joins the rest
-            self._uploads |= batch
-            self.controls["folder"].value, self._origin, self._task = "", None, None
-
-    def _read(self) -> None:
+    def _recall_corrections(self) -> None:
+        """Pins are rows, so they belong to two shapes' very coordinates, and to whole or partial matching."""
         v = self.values
-        if self._origin == (origin := (v.folder.strip(), v.kind)):
-            return
-        self._origin = None
-        if v.folder.strip():
-            files = files_at(Path(v.folder.strip()).expanduser())
-        else:
-            files = uploaded_files(self._uploads or example_files())
-        shapes, problems = read_files(files, Options(v.kind or None, **self._options))
-        if not shapes:
-            raise ValueError(" ".join(["No shape could be read.", *problems[:3]]))
-        self.shapes, self._problems, self._files, self._pictures = shapes, problems, files, {}
+        pair = tuple(
+            (name, repr(self.shapes[name]), hash(self.shapes[name].points.tobytes())) for name in (v.source, v.target)
+        )
+        if self._task != (pair, v.partial):
+            self._corrections[self._task], self._task = (self._pin, self._forbid), (pair, v.partial)
+            self._forget_clicks()
+            self._pin, self._forbid = self._corrections.get(self._task, ((), ()))
+            if any(self._corrections.get((pair, not v.partial), ())):
+                self._remark = f"Your pins with Partial {'off' if v.partial else 'on'} are kept for when you go back."
+
+    def _reading_options(self) -> dict[str, Any]:
+        return self._options | ({"kind": self.values.kind} if self.values.kind else {})
+
+    def _list_shapes(self) -> None:
+        v, shapes, self._pictures, self._last = self.values, self.shapes, {}, None
         names = list(shapes)
         source = v.source if v.source in shapes else names[0]
         target = v.target if v.target in shapes and v.target != source else names[min(1, len(names) - 1)]
@@ -226,35 +206,32 @@ class OwnData(View):
             self.controls[side].options = names
             self.controls[side].value = name
         self.controls["page"].max = -(-len(names) // PAGE)
-        self._origin = origin
+
+    def _files(self) -> dict[str, Loader]:
+        if not (folder := self.values.folder.strip()):
+            return uploaded_files(self._uploads or example_files())
+        place = Path(folder).expanduser()
+        many = place.is_dir() or place.suffix.lower() == ".zip"
+        return files_at(place) if many else {place.name: partial(load_file, place)}
 
     def _picture(self, name: str) -> tuple[Ints, float] | None:
         """The image that a shape was traced from, if it was."""
         if name not in self._pictures:
             self._pictures[name] = None
-            for path, load in self._files.items():
+            for path, load in self._files().items():
                 file = PurePosixPath(path)
                 own = {path, path.removesuffix(file.suffix)} & {name, name.rpartition("/")[0]}
                 if own and SUFFIXES.get(file.suffix.lower()) is IMAGE and "/page " not in name:
                     self._pictures[name] = thumbnail(load(), 160)
         return self._pictures[name]
 
-    def _links(self) -> str:
+    def _exports(self) -> dict[str, str]:
         m = self.match
         files = {"pairs.csv": csv_text(m.to_frame())}
         if len(m.pairs) and m.source.points.shape[1] <= 3:
             sides = [shape.points[rows] for shape, rows in zip((m.source, m.target), m.pairs.T, strict=True)]
             files["pairs.tps"] = tps_text(sides, [" ".join(str(shape.name).split()) for shape in (m.source, m.target)])
-        links = [
-            f'<a download="{escape(name)}" style="color:{SOURCE};text-decoration:underline" '
-            f'href="data:text/plain;base64,{b64encode(text.encode()).decode()}">{escape(name)}</a>'
-            for name, text in files.items()
-        ]
-        return f"Download {' · '.join(links)}"
-
-
-def _keywords(arguments: dict[str, Any]) -> str:
-    return "".join(f", {name}={value!r}" for name, value in arguments.items())
+        return files
 
 
 def _traced_panel(title: str, shape: Shape, colour: str, picture: tuple[Ints, float] | None) -> Panel:
