@@ -13,10 +13,10 @@ from shapematch.figures.style import INK, MUTED, SOURCE, WRONG, Drawing, Panel, 
 from shapematch.figures.traces import dots, links
 from shapematch.io.tables.writing import csv_text
 from shapematch.io.tps import tps_text
-from shapematch.retrieval.collection import Collection
 from shapematch.retrieval.morphometrics.result import Correspondence
 from shapematch.widgets.controls import choice, slider
 from shapematch.widgets.file_view import FileView, keywords
+from shapematch.widgets.script import passing
 
 ACROSS, PAGE = 9, 27
 
@@ -36,7 +36,6 @@ class Specimens(FileView):
         self._options = {"kind": "contour"} | options
         self._adjust: dict[str, tuple[float, bool]] = {}
         self._dropped: list[str] = []
-        self._solved: object = None  # the choices that `result` is for
         self.buttons = {
             "Turn": self.button("Turn", self._turn, "Turn the specimen by a quarter, or a curve end for end"),
             "Mirror": self.button("Mirror", self._mirror, "Mirror the specimen left to right"),
@@ -57,8 +56,15 @@ class Specimens(FileView):
         return example_specimens(), "example_specimens"
 
     def draw(self) -> Drawing:
-        if self.read(self._options) or self._solved != self.code():
-            self._solve()
+        if self.read(self._options):
+            self._adjust = {name: how for name, how in self._adjust.items() if name in self.shapes}
+            self._dropped = [name for name in self._dropped if name in self.shapes]
+            if len(self._dropped) == len(self.shapes):
+                self._reset()
+        if (found := self.computed(passing(shapes=self.shapes) + self._analysis()).c) is not getattr(
+            self, "result", None
+        ):
+            self._take(found)
         v, result = self.values, self.result
         self.offer(self._exports)
         self.enable(page=len(result.names) > PAGE)
@@ -72,12 +78,15 @@ class Specimens(FileView):
         return compose(*rows, height=[230, 370])
 
     def code(self) -> str:
-        lines = [self.reading_code(self._options)]
+        return f"{self.reading_code(self._options)}\n{self._analysis()}\nc.pca().plot()"
+
+    def _analysis(self) -> str:
+        lines = []
         if self._dropped:
             lines.append(f"shapes = {{name: shapes[name] for name in shapes if name not in {self._dropped!r}}}")
         lines.append("labels = [name.rpartition('/')[0] or 'all' for name in shapes]")
         lines.append(f"c = sm.Collection(shapes, labels).correspond(100{keywords(self._arguments())})")
-        return "\n".join([*lines, "c.pca().plot()"])
+        return "\n".join(lines)
 
     def clicked(self, trace: Trace, index: Any) -> None:
         self.controls["specimen"].value = self.result.names[trace["customdata"][index]]
@@ -87,22 +96,13 @@ class Specimens(FileView):
         upright = {"upright": self.values.pose == "saved"} if self.values.pose else {}
         return upright | ({"adjust": adjust} if adjust else {})
 
-    def _solve(self) -> None:
-        self._solved = None
-        self._adjust = {name: how for name, how in self._adjust.items() if name in self.shapes}
-        self._dropped = [name for name in self._dropped if name in self.shapes] * bool(
-            self.shapes.keys() - self._dropped
-        )
-        kept = {name: shape for name, shape in self.shapes.items() if name not in self._dropped}
-        labels = [name.rpartition("/")[0] or "all" for name in kept]
-        self.result = Collection(kept, labels).correspond(100, **self._arguments())
-        self._space = self.result.pca()
+    def _take(self, result: Correspondence) -> None:
+        self.result, self._space = result, result.pca()
         self._exports = {"shapes.csv": csv_text(self.result.to_frame()), "shapes.tps": tps_text(self.result)}
         menu, before = self.controls["specimen"], self.values.specimen
         menu.options = [self.result.names[i] for i in _suspects_first(self.result)]
-        menu.value = before if before in kept else menu.options[0]
-        self.controls["page"].max = -(-len(kept) // PAGE)
-        self._solved = self.code()
+        menu.value = before if before in result.names else menu.options[0]
+        self.controls["page"].max = -(-len(result.names) // PAGE)
 
     def _turn(self) -> None:
         degrees, mirror = self._adjust.get(name := self.values.specimen, (0, False))
