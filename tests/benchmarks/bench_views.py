@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 from tests.benchmarks.harness import Figure, duration, race, seconds
 from tests.browser.lab import CHROMIUM, NOTEBOOKS, PLOT, control, drag, jupyter_lab
 
 import shapematch as sm
 
-CELLS = ["import shapematch as sm", *["sm.explore()"] * 3]
 RUNS = 3
 COUNT_BYTES = """
 window.received = 0;
@@ -43,12 +43,17 @@ def speed():
     # Or `shapematch lab` would compile during the timings.
     warm_up = [sys.executable, "-m", "shapematch.course.warm_up", *sorted(NOTEBOOKS.glob("*.ipynb"))]
     subprocess.run(warm_up, capture_output=True, check=True)
-    start, sent, latency, late = _measure()
-    released = _measure(PYTHONPATH=str(Path(os.environ["SHAPEMATCH_RELEASED"], "lib").resolve()))
-    yield Figure("Sent to the browser for three workbenches", f"{sent:.2f} MB", f"first release: {released[1]:.1f} MB")
-    yield race("Run All to three painted workbenches", start, "first release", released[0])
-    yield race("Slider to repaint, matching included", latency, "first release", released[2])
-    yield Figure("Repaints still to come after a drag through 30 values", str(late), f"first release: {released[3]}")
+    libraries = Path(sm.__file__).parents[1], Path(os.environ["SHAPEMATCH_RELEASED"], "lib").resolve()
+    with jupyter_lab(height=2600) as lab:
+        lab.page.add_init_script(COUNT_BYTES)
+        # The two take turns, so that any other load weighs on both.
+        runs = [[_run_all(lab, library) for library in libraries] for _ in range(RUNS)]
+        (start, sent), (old_start, old_sent) = np.median(runs, axis=0)
+        yield Figure("Sent to the browser for three workbenches", f"{sent:.2f} MB", f"first release: {old_sent:.1f} MB")
+        yield race("Run All to three painted workbenches", start, "first release", old_start)
+        (latency, late), (old_latency, old_late) = (_slide(lab, library) for library in libraries)
+    yield race("Slider to repaint, matching included", latency, "first release", old_latency)
+    yield Figure("Repaints still to come after a drag through 30 values", str(late), f"first release: {old_late}")
 
 
 def _move(name, values):
@@ -57,21 +62,25 @@ def _move(name, values):
     return seconds(lambda: bench.set(**{name: next(values)}))
 
 
-def _measure(**variables):
-    """Each run has a new page and a new kernel. The first, which may compile, does not count."""
-    with jupyter_lab(height=2600, **variables) as lab:
-        lab.page.add_init_script(COUNT_BYTES)
-        runs = []
-        for _ in range(1 + RUNS):
-            lab.open(lab.write(*CELLS))
-            lab.page.wait_for_timeout(1500)  # JupyterLab notes which notebook is open after a pause
-            lab.refresh()
-            lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.ready")
-            lab.page.wait_for_timeout(2000)
-            runs.append(lab.page.evaluate(RUN_ALL))
-        # One view alone, since the release's may freeze when three start together.
-        (view,) = lab.run_code(*CELLS[:2])
-        return *map(median, zip(*runs[1:], strict=True)), _latency(lab, view), drag(view, "Noise", 30)
+def _importing(library):
+    return f"import sys\nsys.path.insert(0, {str(library)!r})\nimport shapematch as sm"
+
+
+def _run_all(lab, library):
+    """Seconds and megabytes, in a new page with a new kernel, and with the kernels compiled."""
+    subprocess.run([sys.executable, "-c", f"{_importing(library)}\nsm.explore()"], check=True)
+    lab.open(lab.write(_importing(library), *["sm.explore()"] * 3))
+    lab.page.wait_for_timeout(1500)  # JupyterLab notes which notebook is open after a pause
+    lab.refresh()
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.ready")
+    lab.page.wait_for_timeout(2000)
+    return lab.page.evaluate(RUN_ALL)
+
+
+def _slide(lab, library):
+    """With one view alone, since the release's may freeze when three start together."""
+    (view,) = lab.run_code(_importing(library), "sm.explore()")
+    return _latency(lab, view), drag(view, "Noise", 30)
 
 
 def _latency(lab, view):

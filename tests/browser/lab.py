@@ -83,13 +83,13 @@ def server(command, home, **variables):
 
 
 @contextmanager
-def jupyter_lab(height=900, **variables):
+def jupyter_lab(height=900):
     """JupyterLab as `shapematch lab` starts it, on a temporary copy of the course."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary) / "course"
         command = [sys.executable, "-m", "shapematch", "lab", str(folder), "--no-browser", "--allow-root"]
         command += ["--port=0", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
-        with server(command, Path(temporary), **variables) as address, browser_page(height) as (page, errors):
+        with server(command, Path(temporary)) as address, browser_page(height) as (page, errors):
             yield Lab(page, errors, folder, address)
 
 

@@ -101,7 +101,7 @@ def compose(*rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int
     heights = np.broadcast_to(height, len(rows)).tolist()
     total = sum(heights)
     data: list[Trace] = []
-    layout: dict[str, Any] = {"template": _TEMPLATE, "annotations": [], "meta": {"rooms": []}}
+    layout: dict[str, Any] = {"template": _TEMPLATE, "annotations": []}
     for number, row in enumerate(rows):
         stacks = [[item] if isinstance(item, Panel) else item for item in row]
         columns = _columns(stacks)
@@ -119,7 +119,7 @@ def compose(*rows: Sequence[Panel | Sequence[Panel]], height: int | Sequence[int
         _write(layout, footer, 0, 0, 14, yanchor="top", yshift=-below)
         below += 6 + _LINE * (1 + footer.count("<br>"))
     if headline:
-        _write(layout, headline, 0, 1, 15, room=1)
+        _write(layout, headline, 0, 1, 15, name="fit 1 ")
     layout |= {
         "height": total + above + below,
         "margin": {"l": 12, "r": 12, "t": above, "b": below, "autoexpand": False},
@@ -158,16 +158,13 @@ def _place(panel: Panel, across: list[float], up: list[float], end: float, layou
             layout[f"yaxis{number}"]["scaleanchor"] = f"x{number}"
         binding = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
     caption = f'<span style="font-size:12px;color:{MUTED}">{panel.caption or " "}</span>'
-    axis = f"{'scene' if solid else 'yaxis'}{number}"
-    _write(layout, f"<b>{panel.title}</b><br>{caption}", across[0], up[1], 14, end - across[0], axis)
+    # A live view reads this name: the share of the width that the text must fit, and the axis that makes way for it.
+    name = f"fit {end - across[0]:.3f} {'scene' if solid else 'yaxis'}{number}"
+    _write(layout, f"<b>{panel.title}</b><br>{caption}", across[0], up[1], 14, name=name)
     return [{"showlegend": False, **trace, **binding} for trace in panel.traces]
 
 
-def _write(
-    layout: dict[str, Any], text: str, x: float, y: float, size: int, room: float = 0, axis: str = "", **more: Any
-) -> None:
-    """A live view fits the text into `room`, a share of the width, and makes way for it on the `axis` below."""
+def _write(layout: dict[str, Any], text: str, x: float, y: float, size: int, **more: Any) -> None:
     place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 2}
     look = {"align": "left", "showarrow": False, "font": {"size": size}}
     layout["annotations"].append({"text": text, **look, **place, **more})
-    layout["meta"]["rooms"].append([room, axis])

@@ -28,25 +28,22 @@ function wrap(markup, size, room) {
 }
 
 // Plotly wraps no text. A title shrinks to its room, and a caption takes more lines from the top of its row.
-function fitTexts({ annotations = [], meta, margin, width, height, ...axes }) {
-  const lowered = {};
-  meta?.rooms?.forEach(([share], k) => {
-    if (!share) return;
-    const text = annotations[k], room = share * (width - margin.l - margin.r) - 6;
-    const [title, caption] = text.text.split("<br>");
+function fitTexts({ annotations = [], margin, width, height, ...axes }) {
+  const lowered = {}, titles = [];
+  for (const text of annotations) {
+    const [, share, axis] = text.name?.match(/^fit (\S+) (\w*)$/) ?? [];
+    if (!share) continue;
+    const room = share * (width - margin.l - margin.r) - 6, [title, ...caption] = text.text.split("<br>");
+    const lines = caption.flatMap((line) => wrap(line, 12, room));
     text.font.size *= Math.max(0.75, Math.min(1, room / measure(title, text.font.size)));
-    if (!caption) return;
-    const lines = wrap(caption, 12, room);
     text.text = [title, ...lines].join("<br>");
     lowered[text.y] = Math.max(lowered[text.y] ?? 0, lines.length - 1);
-  });
-  meta?.rooms?.forEach(([, axis], k) => {
-    if (!axis) return;
-    const text = annotations[k], extra = lowered[text.y] ?? 0;
-    text.yshift += LINE * (extra + 2 - text.text.split("<br>").length);
-    text.y -= (LINE * extra) / (height - margin.t - margin.b);
-    (axes[axis].domain.y ?? axes[axis].domain)[1] = text.y;
-  });
+    if (axis) titles.push([text, lines.length - 1, axes[axis].domain.y ?? axes[axis].domain]);
+  }
+  for (const [text, added, domain] of titles) {
+    text.yshift += LINE * (lowered[text.y] - added);
+    domain[1] = text.y -= (LINE * lowered[text.y]) / (height - margin.t - margin.b);
+  }
 }
 
 async function render({ model, el }) {

@@ -150,11 +150,12 @@ class LongView(View):
     emptied when a control moves. Interrupting the kernel does not reach a widget's callback; Stop does.
     """
 
+    _running: Steps | None = None
+
     def __init__(self, **controls: w.Widget) -> None:
         self.results: list[Any] = []
         self.button = w.Button(description="Run", icon="play", button_style="primary", layout={"width": "90px"})
         self.progress = w.FloatProgress(0, min=0, max=1, layout={"width": "auto", "flex": "1"})
-        self._running: Steps | None = None
         super().__init__(**controls)
         self._grid.children += (w.HBox([self.button, self.progress], layout={"margin": "0 0 0 8px"}),)
         self.button.on_click(self._pressed)
@@ -184,7 +185,8 @@ class LongView(View):
             self._set_running(None)
 
     def close(self) -> None:
-        self._running = None
+        if self._running:
+            self.stop()
         super().close()
 
     def _set_running(self, steps: Steps | None) -> None:
