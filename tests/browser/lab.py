@@ -102,8 +102,8 @@ class Lab:
         self._wait_for_notebook()
 
     def run(self, name):
-        """Open a notebook of the course and run it as far as its last live view. Returns the views."""
-        return self._run(name, max(view_cells(name)) + 1)
+        """Open a notebook of the course and run all of it, after which Jupyter trusts it. Returns the views."""
+        return self._run(name, len(nbformat.read(NOTEBOOKS / name, 4).cells))
 
     def run_code(self, *sources):
         """Run these cells in a new notebook. Returns its views."""
