@@ -232,6 +232,14 @@ def test_patches_on_white_are_one_object_unless_called_labels(tmp_path):
     assert sum(part.area for part in sm.read_all(file, labels=True).values()) == pytest.approx(MASK.sum(), rel=0.01)
 
 
+def test_a_soft_shadow_does_not_close_a_gap():
+    radius = np.hypot(COLUMNS - 120, ROWS - 90)
+    ring = (radius > 30) & (radius < 75) & ~((np.abs(ROWS - 90) < 4) & (COLUMNS > 120))
+    shade = 1 - 0.2 * ndimage.gaussian_filter(np.roll(ring, 6, (0, 1)).astype(float), 6)
+    scene = np.where(ring, 40, 230 * shade) + np.random.default_rng(0).normal(0, 2, ring.shape)
+    assert trace(scene).area == pytest.approx(ring.sum(), rel=0.03)
+
+
 def test_an_object_that_fades_away_is_in_doubt(tmp_path):
     grain = np.random.default_rng(0).normal(0, 2, MASK.shape)
     with pytest.warns(UserWarning, match="in doubt"):

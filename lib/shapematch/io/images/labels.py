@@ -28,10 +28,9 @@ def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
     background = 0 if certain else background
     values = values[values != background]
     index = np.where(labels == background, 0, np.searchsorted(values, labels).astype(np.int32) + 1)
-    if not options.labels and not _are_solid(index, len(values)):
-        return {}
-    if not certain and not options.labels:
-        options.doubt("", "Even patches that touch are taken as one object. If each is an object, pass labels=True.")
+    if not options.labels and not ((solid := _are_solid(index, len(values))) and certain):
+        if solid:
+            options.doubts[""] = "Even patches that touch are taken as one object. If each is one, pass labels=True."
         return {}
     if len(values) > MAX_OBJECTS:
         raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")

@@ -112,10 +112,12 @@ def _edge_level(contrast: Floats, noise: float, share: float | None) -> float:
     levels = levels[levels > FAINTEST * noise]
     traced = [outer_boundaries(_coarse(contrast)[0] - np.float32(level)) for level in levels]
     areas = np.array([sum(map(enclosed_area, outlines)) for outlines in traced]) + 1
+    # A shadow that closes a gap adds area but no pixels. Only a line that closes an outline may do so.
+    added = np.minimum(np.diff(areas), np.diff([np.count_nonzero(_coarse(contrast)[0] > level) for level in levels]))
     change, best = np.append(0, np.abs(areas[2:] - areas[:-2]) / areas[1:-1]), 1
     for k in range(2, len(levels) - 1):
         # A blurred edge or a soft shadow also adds area, but only a little at each level.
-        leap = np.diff(areas[best : k + 1]).max() - sum(map(len, traced[k])) / 2
+        leap = (np.diff(areas) if areas[k] > 2 * areas[best] else added)[best:k].max() - sum(map(len, traced[k])) / 2
         if leap > 0.025 * areas[best] and change[k] < max(change[best] / 3, 0.02):
             best = k
     return float(levels[best])
