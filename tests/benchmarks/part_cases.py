@@ -61,12 +61,17 @@ def fragment_trial(outline, seed, points=100, jitter=0.001, overlap=0.5):
     return PartTrial(source, target, pose.inverse, shared)
 
 
-def neighbouring_countries():
-    """The largest polygons of two countries that share six or more vertices, and those vertices."""
+def countries():
+    """The largest polygon of each."""
     features = json.loads((data_folder() / "natural_earth" / "ne_110m_admin_0_countries.geojson").read_bytes())
     shapes = [feature["geometry"] for feature in features["features"]]
     rings = [[shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"] for shape in shapes]
-    lands = [max((sm.Contour(ring[0]) for ring in country), key=lambda c: abs(c.area)) for country in rings]
+    return [max((sm.Contour(ring[0]) for ring in country), key=lambda c: abs(c.area)) for country in rings]
+
+
+def neighbouring_countries():
+    """Each two countries that share six or more vertices, and those vertices."""
+    lands = countries()
     vertices = [set(map(tuple, land.points.round(6))) for land in lands]
     borders = [(a, b) for b, a in combinations(range(len(lands)), 2) if len(vertices[a] & vertices[b]) >= 6]
     return [(lands[a], lands[b], np.array(sorted(vertices[a] & vertices[b]))) for a, b in borders]
