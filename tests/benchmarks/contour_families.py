@@ -69,6 +69,15 @@ def silhouettes():
     return [max((shape for shape in shapes if shape.closed), key=lambda shape: shape.length) for shapes in drawings]
 
 
+def lands():
+    """The countries of 25 vertices or more, without those that border on the one before."""
+    kept = []
+    for land in countries():
+        if len(land) >= 25 and not (kept and set(map(tuple, land.points)) & set(map(tuple, kept[-1].points))):
+            kept.append(land)
+    return kept
+
+
 def generated(draw):
     return lambda: [draw(np.random.default_rng(seed)) for seed in range(120)]
 
@@ -90,7 +99,7 @@ LEFT_OUT = {
     "repeating": generated(repeating),
     "clustered": generated(clustered),
     "nearly symmetric": generated(nearly_symmetric),
-    "countries": lambda: [land for land in countries() if len(land) >= 25],
+    "countries": lands,
     "PhyloPic": lambda: 4 * silhouettes(),
 }
 

@@ -16,7 +16,6 @@ from tests.calibration._search import coordinate_search, grid_search
 import shapematch as sm
 from shapematch.matching.outlines import task
 from shapematch.matching.settings import Settings
-from shapematch.matching.ways import ways
 
 MIRROR = {
     "MIRROR_MARGIN": (0.0, 0.025, 0.05, 0.1),
@@ -58,6 +57,5 @@ def fit():
 
 
 def _solved(source, target):
-    a, b = source.standard(100), target.standard(100)
-    L, likeness = task._local_matrices(a, b, task.FEATURES, ways(True, True))
-    return a, b, task._solve_each(sm.DynamicProgramming(), L, True, Settings("similarity")), likeness
+    solved = task._Solved.of(source, target, Settings("similarity"))
+    return solved.a, solved.b, solved.found, solved.likeness

@@ -127,7 +127,9 @@ def test_a_featureless_part_says_why(part, whole, words, partial):
 
 
 def test_a_part_that_fits_in_several_places_has_alternatives():
-    wheel = polar(1 + 0.3 * np.cos(3 * TURN) + 0.12 * np.sin(6 * TURN))
+    turn = np.linspace(0, 2 * np.pi, 402, endpoint=False)
+    radii = 1 + 0.3 * np.cos(3 * turn) + 0.12 * np.sin(6 * turn)
+    wheel = sm.Contour(np.column_stack([radii * np.cos(turn), radii * np.sin(turn)]))
     m = sm.match(wheel.part(0.1, 0.4), wheel, reflection=False)
     starts = sorted(match.target_stretch[0] for match in (m, *m.alternatives[:2]))
     assert starts == pytest.approx([0.1, 0.1 + 1 / 3, 0.1 + 2 / 3], abs=2e-3)

@@ -6,14 +6,16 @@ the larger. So `match(a, b)` and `match(b, a)` are one computation, down to its 
 
 from collections.abc import Callable
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch import matching
 from shapematch._numeric import check_count
-from shapematch.constraints.base import Rule
+from shapematch.constraints.base import Rule, as_pairs
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import as_coordinates, spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import MODELS, Model
 from shapematch.matching.framing import match_as_seen
@@ -28,6 +30,8 @@ from shapematch.solvers.relaxation import Relaxation
 from shapematch.solvers.restrictions import checked_pins
 
 Engine = Callable[..., Match]
+
+ASTRAY = 0.15  # in radii: how far a landmark may lie from its shape
 
 _ORDERED, _UNORDERED = (ParticleFilter, DynamicProgramming), (ParticleFilter, Hungarian)
 _RIGID = (JunctionTree, Relaxation)
@@ -45,6 +49,7 @@ def match(
     constraint: Rule | None = None,
     pin: ArrayLike = (),
     forbid: ArrayLike = (),
+    landmarks: tuple[ArrayLike, ArrayLike] | None = None,
     noise: float | None = None,
 ) -> Match:
     """Find which points of `source` correspond to which points of `target`.
@@ -63,6 +68,7 @@ def match(
         constraint: replaces the task's own constraint, and selects the particle filter.
         pin: pairs that the result must hold, as rows of `m.source.points` and `m.target.points`.
         forbid: pairs that it must not hold.
+        landmarks: known partners, as coordinates on the source and coordinates on the target.
         noise: for Points, the standard deviation of each target coordinate. None estimates it.
 
     >>> import shapematch as sm
@@ -79,6 +85,9 @@ def match(
         raise ValueError("noise applies to Points only, as a standard deviation of 0 or more in their units.")
     if not contours:
         source, target = _as_points(source, "source"), _as_points(target, "target")
+    marks = () if landmarks is None else _located(landmarks, source, target)
+    if marks and not contours:
+        pin, marks = [*as_pairs(pin, (len(source), len(target))).tolist(), *marks], ()
     wanted = getattr(method, "samples", None)
     samples = sample_counts(SAMPLES if wanted is None else wanted)
     pin, forbid = checked_pins(
@@ -93,6 +102,7 @@ def match(
         constraint=constraint,
         pin=pin,
         forbid=forbid,
+        landmarks=marks,
         noise=noise,
         samples=samples,
     )
@@ -113,6 +123,24 @@ def as_shape(shape: Contour | Points | ArrayLike) -> Contour | Points:
     if isinstance(shape, np.ndarray) and shape.shape[1:] == (1, 2):
         return Contour(shape, y_down=True)
     return Points(shape)
+
+
+def _located(landmarks: Any, source: Contour | Points, target: Contour | Points) -> tuple[tuple[Any, Any], ...]:
+    """Each two landmarks as positions on contours, or as rows of point sets."""
+    sides = [as_coordinates(np.atleast_2d(xy)) for xy in landmarks] if isinstance(landmarks, tuple | list) else []
+    if len(sides) != 2 or not sides[0].shape == sides[1].shape == (len(sides[0]), source.points.shape[1]):
+        raise ValueError("landmarks must be (points on the source, points on the target), with as many of each.")
+    places: list[Any] = []
+    for side, shape, xy in zip(("source", "target"), (source, target), sides, strict=True):
+        if isinstance(shape, Contour):
+            places.append(shape.locate(xy))
+            nearest = shape.at(places[-1])
+        else:
+            places.append(np.array([np.linalg.norm(shape.points - point, axis=1).argmin() for point in xy]))
+            nearest = shape.points[places[-1]]
+        if (far := np.linalg.norm(nearest - xy, axis=1) > ASTRAY * spread(shape.points)).any():
+            raise ValueError(f"The landmark {xy[far][0].tolist()} is not on the {side}. Give it in the {side}'s units.")
+    return tuple(zip(places[0].tolist(), places[1].tolist(), strict=True))
 
 
 def _precedence(shape: Contour | Points, settings: Settings) -> tuple[object, ...]:

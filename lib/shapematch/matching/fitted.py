@@ -11,6 +11,10 @@ OVERLAY_RESIDUAL = 0.14  # the relative residual up to which they overlay well
 STIFFNESS = 2.0  # the price of stretching, in the elastic refinement
 DRIFT = 6  # samples over which the rotation between two contours is taken to be steady
 
+# Topic: outline_confidence
+RIVAL_DECAY = 16.9  # the power of its misfit by which a rival pose loses credit
+PAIR_WEIGHTS = (13.6, -0.4, 0.1)  # of the signs that a pair is right, given the pose
+
 # Topic: parts
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
 WHOLE_BLUR = 0.002  # that of the outline
@@ -19,7 +23,17 @@ BENT_BELOW = 7  # a part is bent if its supple energy is below this many times i
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (40.29, 0.9, 1.49, -2.54, 4.26, 5.76, 0.73, 0.0, 4.33, -32.97)
+STRETCH_WEIGHTS = (40.29, 0.9, 1.49, -2.54, 4.26, 5.76, 0.73, 4.33, -32.97)
+
+# Topic: placements
+PART_EVIDENCE = (1.71, 5.89, 2.38, -4.47)  # weights of the signs that a part belongs to an outline
+STRETCH_EVIDENCE = (0.63, -4.12)  # of those that two contours share a stretch
+PLACEMENT_CONFIDENCE = (
+    0.93,
+    2.05,
+    -4.23,
+    0.99,
+)  # from evidence to a chance: slope, lead, a doubted fit's evidence, ceiling
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

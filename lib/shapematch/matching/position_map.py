@@ -1,6 +1,6 @@
 """A correspondence between all the points of two contours, interpolated between matched positions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,33 @@ class PositionMap:
         """The target positions of these source positions."""
         way = 1 if self.along_source[-1] >= self.along_source[0] else -1
         return np.interp(self._unwrapped(along_source), self.along_source[::way], self.along_target[::way])
+
+    def misses(self, wanted: Floats) -> Floats:
+        """For rows of a source and a target position: how far on along the target each would have to move."""
+        return self.target.shortest_way(wanted[:, 1] - self.positions(wanted[:, 0]))
+
+    def through(self, pins: Floats, spacing: float, landmarks: Floats) -> "PositionMap":
+        """Bent nearby, to pass through the landmarks and any pin that it misses by more than the samples' `spacing`.
+
+        A pin names whole samples, so it is less exact than a map that agrees with it.
+        """
+        rough = np.abs(self.misses(pins)) > spacing
+        for position in landmarks[:, 0]:
+            rough &= np.abs(self.source.shortest_way(pins[:, 0] - position)) > spacing
+        wanted = np.vstack([landmarks, pins[rough]])
+        if not len(wanted):
+            return self
+        middle = (self.along_source[0] + self.along_source[-1]) / 2
+        at, misses = middle + self.source.shortest_way(wanted[:, 0] - middle), self.misses(wanted)
+        knots = np.union1d(self.along_source, at)
+        moved, period = self.positions(knots), 1 if self.source.closed else None
+        # Each miss fades out over a stretch that is long enough to keep the order.
+        slope = np.ptp(self.along_target) / np.ptp(self.along_source) + 1e-9
+        apart = np.abs(self.source.shortest_way(knots[:, None] - at))
+        say = np.maximum(1 - apart * slope / (2 * spacing + 3 * np.abs(misses)), 0).max(axis=1)
+        order = at.argsort()
+        moved = moved + say * np.interp(knots, at[order], misses[order], period=period)
+        return replace(self, along_source=knots, along_target=moved)
 
     def _unwrapped(self, positions: Floats) -> Floats:
         low, high = self.along_source.min(), self.along_source.max()

@@ -140,7 +140,10 @@ class Match:
 
         ours = _columns("source", self.source, self.source_positions, self.pairs[:, 0])
         theirs = _columns("target", self.target, self.target_positions, self.pairs[:, 1])
-        return pd.DataFrame(ours | theirs | {"confidence": self.confidence})
+        frame = pd.DataFrame(ours | theirs | {"confidence": self.confidence})
+        if self.settings.pin:
+            frame["pinned"] = [tuple(pair) in self.settings.pin for pair in self.pairs.tolist()]
+        return frame
 
     def to_csv(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Save `to_frame()`. An existing file is kept unless `overwrite` is set."""

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import numpy as np
+
 from shapematch._numeric import Floats, Ints
 from shapematch.constraints.base import Rule
 from shapematch.features.local import Features
+from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import Model
 from shapematch.solvers.grouping import Grouping
 from shapematch.solvers.junction_tree import JunctionTree
@@ -32,6 +35,8 @@ class Settings:
     constraint: Rule | None = None
     pin: Pairs = ()
     forbid: Pairs = ()
+    #: For Contours: known partners, as a position on each.
+    landmarks: tuple[tuple[float, float], ...] = ()
     #: The stated standard deviation of the target's coordinates, and of the source's.
     noise: float | None = None
     source_noise: float | None = None
@@ -47,11 +52,34 @@ class Settings:
             self,
             pin=pin,
             forbid=forbid,
+            landmarks=tuple((there, here) for here, there in self.landmarks),
             noise=self.source_noise,
             source_noise=self.noise,
             samples=self.samples[::-1],
             transposed=self.constraint is not None and not self.transposed,
         )
+
+    def pinned_on(self, source: Contour, target: Contour) -> "Settings":
+        """With the samples nearest to each landmark pinned, unless one of the two is pinned already."""
+        pin = list(self.pin)
+        for positions in self.landmarks:
+            i, j = (
+                int(np.abs(contour.shortest_way(contour.standard_positions(count) - position)).argmin())
+                for contour, count, position in zip((source, target), self.samples, positions, strict=True)
+            )
+            if all(i != row and j != column for row, column in pin):
+                pin.append((i, j))
+        return replace(self, pin=tuple(sorted(pin))) if self.landmarks else self
+
+    @property
+    def automatic(self) -> bool:
+        """Whether the choice of method was left to the task."""
+        return self.method is None and self.constraint is None
+
+    @property
+    def free(self) -> "Settings":
+        """Without pins, forbidden pairs and landmarks."""
+        return replace(self, pin=(), forbid=(), landmarks=())
 
     @property
     def features(self) -> Features | None:

@@ -14,7 +14,7 @@ from shapematch.geometry.contour import Contour
 from shapematch.matching import fitted
 from shapematch.matching.parts.registration import Path, register
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.tracks import Track, vertex_jitter
 from shapematch.retrieval.scanning import Scanner
 from shapematch.retrieval.work import blocks, run_all
 
@@ -41,7 +41,7 @@ def outline_points(outlines: Sequence[Contour]) -> Complexes:
 
 def part_distances(part: Contour, outlines: Complexes, reflection: bool, wanted: int) -> Floats:
     """How badly the part fits each of `outlines`. Those that miss the shortlist get infinity."""
-    count, jitter = 4 if reflection else 2, _jitter(part)
+    count, jitter = 4 if reflection else 2, vertex_jitter(part)
     blurs = np.hypot(PART_BLURS, fitted.JITTER_BLUR * jitter).round(3).tolist()
     trust = 1 / (1 + (jitter / fitted.LOUD_JITTER) ** 2)
     ways = np.array([COARSE.describe(view) for view in _views(part, COARSE, blurs[SMOOTH])[:count]])
@@ -79,15 +79,6 @@ def _rigid_gaps(part: Complexes, outlines: Complexes, reflection: bool) -> Float
         for outline, misfit, first, last, mirrored in zip(outlines, *map(np.ravel, windows), strict=True)
     ]
     return np.array(gaps)
-
-
-def _jitter(part: Contour) -> float:
-    """The independent noise on its vertices, over its length. Noise makes successive bends oppose each other."""
-    bends = np.diff(part.points / part.length, 2, axis=0)
-    opposition = -(bends[1:] * bends[:-1]).sum(axis=1)
-    if len(opposition) < 20:  # the corners of a sparse polygon are meant
-        return 0.0
-    return float(np.sqrt(max(np.median(opposition), 0) / 5))
 
 
 def _views(part: Contour, scanner: Scanner, blur: float) -> Complexes:

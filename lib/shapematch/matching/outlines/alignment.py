@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -10,9 +9,8 @@ from shapematch._numeric import Floats, Ints
 from shapematch.geometry.contour import Contour
 from shapematch.matching.outlines.elastic import refine
 from shapematch.matching.position_map import PositionMap
+from shapematch.matching.settings import Settings
 from shapematch.matching.ways import Way
-
-Finish = Literal["as paired", "smoothed", "elastic"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +20,8 @@ class Alignment:
     source: Contour
     target: Contour
     pairs: Ints
-    samples: tuple[int, int]
     way: Way
-    finish: Finish
+    settings: Settings
 
     def __call__(self, xy: Floats) -> Floats:
         return self._map(xy)
@@ -32,16 +29,27 @@ class Alignment:
     @property
     def inverse(self) -> "Alignment":
         pairs = self.pairs[np.lexsort(self.pairs.T), ::-1]
-        return replace(self, source=self.target, target=self.source, pairs=pairs, samples=self.samples[::-1])
+        return replace(self, source=self.target, target=self.source, pairs=pairs, settings=self.settings.swapped())
 
     @cached_property
     def _map(self) -> PositionMap:
-        ours, theirs = _fractions(self.pairs, *self.samples, self.source.closed, self.way.backwards)
+        ours, theirs = _fractions(self.pairs, *self.settings.samples, self.source.closed, self.way.backwards)
         ours, theirs = self.source.from_standard(ours), self.target.from_standard(theirs)
-        if self.finish == "smoothed":  # whole-numbered partners make a staircase of a steady stretch
+        settings = self.settings
+        if not settings.automatic:  # whole-numbered partners make a staircase of a steady stretch
             theirs[1:-1] = (theirs[:-2] + theirs[1:-1] + theirs[2:]) / 3
-        coarse = PositionMap(self.source, self.target, ours, theirs)
-        return replace(coarse, along_target=refine(coarse, self.way.mirrored)) if self.finish == "elastic" else coarse
+        carry = PositionMap(self.source, self.target, ours, theirs)
+        if settings.automatic:
+            carry = replace(carry, along_target=refine(carry, self.way.mirrored))
+        if not settings.pin:
+            return carry
+        rows, columns = (
+            self.source.standard_positions(settings.samples[0]),
+            self.target.standard_positions(settings.samples[1]),
+        )
+        pins = np.array([(rows[i], columns[j]) for i, j in settings.pin])
+        spacing = 1 / settings.samples[1] if settings.automatic else 0
+        return carry.through(pins, spacing, np.reshape(settings.landmarks, (-1, 2)))
 
 
 def _fractions(pairs: Ints, n: int, m: int, closed: bool, backwards: bool) -> tuple[Floats, Floats]:

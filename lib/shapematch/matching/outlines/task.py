@@ -5,7 +5,8 @@ target and once for its mirror image. The default does so exactly, by cyclic dyn
 functions (Wang et al. 2012).
 """
 
-from functools import partial
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,11 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching import fitted
-from shapematch.matching.outlines.alignment import Alignment, Finish
-from shapematch.matching.outlines.confidence import judge
+from shapematch.matching.outlines.alignment import Alignment
+from shapematch.matching.outlines.confidence import Judge
 from shapematch.matching.outlines.distance import distances
 from shapematch.matching.outlines.profile import Profiles
+from shapematch.matching.outlines.stalks import Body, bodies
 from shapematch.matching.result import Match
 from shapematch.matching.settings import NO_PAIR, Settings
 from shapematch.matching.ways import Way, ways
@@ -31,44 +33,93 @@ from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.protocol import Solver
 
 FEATURES = "height"
+CLEARLY = 1.25  # the factor by which setting a stalk aside must improve the fit
 TIE = 0.002  # costs that are closer than this say nothing
 BROADENING = 0.25  # this power of the likeness doubles its tolerance, so that a swung limb still has a say
 
 
+class _Solved(NamedTuple):
+    """The samples of two contours, and for each way that is open: L, the likeness and the pairs."""
+
+    a: Contour
+    b: Contour
+    L: dict[Way, Floats]
+    likeness: dict[Way, Floats]
+    found: dict[Way, Ints]
+
+    @classmethod
+    def of(cls, source: Contour, target: Contour, settings: Settings) -> "_Solved":
+        a, b = source.standard(settings.samples[0]), target.standard(settings.samples[1])
+        options = ways(a.closed, settings.reflection)
+        solver = settings.solver(DynamicProgramming() if settings.automatic else ParticleFilter(), len(options))
+        L, likeness = _local_matrices(a, b, FEATURES if settings.features is None else settings.features, options)
+        return cls(a, b, L, likeness, _solve_each(solver, L, a.closed, settings))
+
+    @property
+    def shortfall(self) -> float:
+        return min(_shortfall(self.likeness[way], pairs) for way, pairs in self.found.items())
+
+
 def match_outlines(source: Contour, target: Contour, settings: Settings) -> Match:
-    """The default refines `transfer` between the samples, and gives outlines the distance that collections use."""
-    default = settings.method is None and settings.constraint is None
-    a, b = source.standard(settings.samples[0]), target.standard(settings.samples[1])
-    options = ways(a.closed, settings.reflection)
-    solver = settings.solver(DynamicProgramming() if default else ParticleFilter(), len(options))
-    L, likeness = _local_matrices(a, b, FEATURES if settings.features is None else settings.features, options)
+    """The default refines `transfer` between the samples. On outlines it also sets stalks aside, and gives the
+    distance that collections search by, plus what any pins cost."""
+    ours, theirs, free = Body(source), Body(target), None
+    if settings.automatic and source.closed:
+        # Pins name the samples of an earlier match, so they must have no say in where the samples lie.
+        options = [(a, b, _Solved.of(a.contour, b.contour, settings.free)) for a, b in bodies(source, target)]
+        ours, theirs, free = min(options, key=lambda o: o[2].shortfall * (CLEARLY if o[0].share or o[1].share else 1))
+    if ours.share or theirs.share:
+        places = [
+            body.contour.locate(whole.at(at))
+            for body, whole, at in zip(
+                (ours, theirs), (source, target), np.reshape(settings.landmarks, (-1, 2)).T, strict=True
+            )
+        ]
+        settings = replace(settings, landmarks=tuple(zip(*places, strict=True)))
+    settings = settings.pinned_on(ours.contour, theirs.contour)
+    solved = free if free and _obeys(free, settings) else _Solved.of(ours.contour, theirs.contour, settings)
 
-    found = _solve_each(solver, L, a.closed, settings)
+    a, b, L, likeness, found = solved
     way = _best_way(a, b, found, likeness)
-    pairs, distance = found[way], min(_shortfall(likeness[way], pairs) for way, pairs in found.items())
-    ours, theirs = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
+    pairs, distance = found[way], solved.shortfall
+    xy, uv = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
+    judge = Judge(found, likeness, way, a.closed, settings.pin)
     if settings.constraint is not None:  # it may have let the pairs run either way
-        mirrored = settings.reflection and procrustes(ours, theirs).mirrored
+        mirrored = settings.reflection and procrustes(xy, uv).mirrored
         way = Way(mirrored, mirrored if a.closed else bool(pairs[-1, 1] < pairs[0, 1]))
-
-    if default and a.closed:
-        distance = float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
+    if free:
+        distance = max(distance - free.shortfall, 0.0)
+        distance += float(distances(Profiles.of([source]), Profiles.of([target]), settings.reflection)[0])
     return Match(
         source=a,
         target=b,
         pairs=pairs,
-        judge=partial(judge, likeness, way, pairs, a.closed),
-        transform=fit(settings.model, ours, theirs, mirrored=way.mirrored),
+        judge=judge,
+        transform=fit(settings.model, xy, uv, mirrored=way.mirrored),
         distance=distance,
         mirrored=way.mirrored,
-        method=type(solver).__name__ + (" with elastic refinement" if default else ""),
+        method=_name(settings, bool(ours.share or theirs.share)),
         settings=settings,
         L=L[way],
-        source_positions=source.standard_positions(len(a)),
-        target_positions=target.standard_positions(len(b)),
-        carry=Alignment(source, target, pairs, settings.samples, way, _finish(default, settings)),
-        anchors=(ours, theirs),
+        source_positions=ours.on_outline(ours.contour.standard_positions(len(a)), source),
+        target_positions=theirs.on_outline(theirs.contour.standard_positions(len(b)), target),
+        carry=Alignment(ours.contour, theirs.contour, pairs, way, settings),
+        anchors=(xy, uv),
     )
+
+
+def _obeys(solved: _Solved, settings: Settings) -> bool:
+    """Whether the pairs hold every pin and no forbidden pair."""
+    if not (settings.pin or settings.forbid):
+        return True
+    held = set(map(tuple, solved.found[_best_way(solved.a, solved.b, solved.found, solved.likeness)].tolist()))
+    return held.issuperset(settings.pin) and held.isdisjoint(settings.forbid)
+
+
+def _name(settings: Settings, trimmed: bool) -> str:
+    if settings.automatic:
+        return "DynamicProgramming with elastic refinement" + (", a stalk set aside" if trimmed else "")
+    return type(settings.solver(ParticleFilter())).__name__
 
 
 def _local_matrices(
@@ -82,12 +133,6 @@ def _local_matrices(
         theirs = [values[::-1] if way.backwards else values for values in describe(chosen, way.view(target))]
         L[way], likeness[way] = compare(chosen, ours, theirs)
     return L, likeness
-
-
-def _finish(default: bool, settings: Settings) -> Finish:
-    if settings.pin or settings.forbid:
-        return "as paired"
-    return "elastic" if default else "smoothed"
 
 
 def _shortfall(likeness: Floats, pairs: Ints, power: float = 1) -> float:

@@ -1,13 +1,9 @@
-"""Is a fit between two stretches more than an accident? Any two lines fit, and so do many bumps.
-
-Stretches are rows of evenly spaced complex points, and `theirs` has been brought into the frame of `ours`.
-"""
+"""Measures of the gaps between two stretches, and of how little a stretch has to say. All are evenly spaced."""
 
 import numpy as np
 
 from shapematch._numeric import Complexes, kernel
 
-FAINT = 0.03  # bends shallower than this, in radians, count as straight
 # A stretch is featureless when it strays from a plain curve by less than the first of these shares of its length,
 # or by less than the second and no more than it strays from its partner.
 PLAIN, NEARLY_PLAIN = 0.002, 0.01
@@ -25,50 +21,25 @@ def featureless(ours: Complexes, gap: float, length: float) -> str:
     return next((words for stray, words in zip(strays, PLAIN_CURVES, strict=True) if stray < limit), "")
 
 
-def chance(log_odds: float) -> float:
-    return float(0.5 + 0.5 * np.tanh(log_odds / 2))
-
-
 @kernel
-def shared_bends(ours: Complexes, theirs: Complexes) -> float:
-    """How much bending the two have in common, over all scales.
-
-    A bend counts by the logarithm of its depth over their disagreement about it. So a straight stretch counts for
-    nothing, and a bend on one side only counts against.
-    """
-    k, total, reach, spacing = len(ours), 0.0, 1, 0.0
-    for i in range(1, k):
-        spacing += abs(ours[i] - ours[i - 1]) / (k - 1)
-    while 2 * reach < k:
-        faint = (FAINT * reach * spacing) ** 2 + 1e-300
-        stride = max(reach // 2, 1)
-        for i in range(reach + (k - 1 - 2 * reach) % stride // 2, k - reach, stride):
-            a = ours[i - reach] - 2 * ours[i] + ours[i + reach]
-            b = theirs[i - reach] - 2 * theirs[i] + theirs[i + reach]
-            total += 0.5 * np.log((_square(a) + _square(b) + faint) / (2 * _square(a - b) + faint)) * stride / reach
-        reach *= 2
-    return total
-
-
-@kernel
-def smoothed_gap(ours: Complexes, theirs: Complexes, reach: int) -> float:
+def smoothed_gap(gaps: Complexes, reach: int) -> float:
     """The root mean square gap once jitter has been averaged out over `reach` points either way."""
     total = 0.0
-    for i in range(reach, len(ours) - reach):
+    for i in range(reach, len(gaps) - reach):
         mean = 0j
         for j in range(-reach, reach + 1):
-            mean += (ours[i + j] - theirs[i + j]) * (reach + 1 - abs(j)) / (reach + 1) ** 2
+            mean += gaps[i + j] * (reach + 1 - abs(j)) / (reach + 1) ** 2
         total += _square(mean)
-    return float(np.sqrt(total / (len(ours) - 2 * reach)))
+    return float(np.sqrt(total / (len(gaps) - 2 * reach)))
 
 
 @kernel
-def gap_roughness(ours: Complexes, theirs: Complexes) -> float:
+def gap_roughness(gaps: Complexes) -> float:
     """The root mean square change in the gap from one point to the next: high for jitter, low for other shapes."""
     total = 0.0
-    for i in range(1, len(ours)):
-        total += _square(ours[i] - theirs[i] - ours[i - 1] + theirs[i - 1])
-    return float(np.sqrt(total / (len(ours) - 1)))
+    for i in range(1, len(gaps)):
+        total += _square(gaps[i] - gaps[i - 1])
+    return float(np.sqrt(total / (len(gaps) - 1)))
 
 
 @kernel

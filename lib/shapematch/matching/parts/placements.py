@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
+from shapematch.geometry.coordinates import relative_residual
+from shapematch.geometry.transforms import procrustes
 from shapematch.matching.parts.sliding import SAME_PLACE
 from shapematch.matching.parts.tracks import Track, polish
 from shapematch.matching.position_map import PositionMap
+from shapematch.matching.settings import Settings
 
+COPY = 1e-3  # a relative residual below this marks a copy
 NEAR = 0.02  # of the target's length: two placements agree about a point if they put it this near
 
 
@@ -24,15 +28,15 @@ class Placement:
     mirrored: bool
     #: The logarithm of the odds on this placement against its rivals.
     log_odds: float = 0.0
-    #: The chance that so good a fit is no accident.
-    trust: float = 0.0
-    #: The reason to give if it may be one.
+    #: Why it cannot count as found, however well it fits.
     doubt: str = ""
     #: Whether the two differ by more than a similarity and jitter, which leaves each pair less sure.
     bent: bool = False
     #: What a named method chose, and from which matrix.
     pairs: Ints | None = None
     L: Floats | None = field(default=None, repr=False)
+    #: Once polished, what it was on the tracks.
+    rough: "Placement | None" = field(default=None, repr=False)
 
     @property
     def ends(self) -> Floats:
@@ -46,19 +50,22 @@ class Placement:
         return self.mirrored == other.mirrored and bool((np.abs(apart - np.rint(apart[:, :1])) <= reach).all())
 
     def polished(self, ours: Track, theirs: Track) -> "Placement":
-        positions = polish(ours, theirs, self.along_source, self.along_target, self.mirrored, self.bent)
-        return replace(self, along_source=positions[0], along_target=positions[1])
+        """Jitter and smoothing hide the difference between a copy and a near copy, so a copy gains its odds only now."""
+        on_ours, on_theirs = polish(ours, theirs, self.along_source, self.along_target, self.mirrored, self.bent)
+        xy, uv = ours.contour.at(on_ours), theirs.contour.at(on_theirs)
+        residual = relative_residual(procrustes(xy, uv, mirrored=self.mirrored)(xy), uv)
+        log_odds = self.log_odds + 4 * np.log1p(COPY / (residual + COPY / 100))
+        return replace(self, along_source=on_ours, along_target=on_theirs, log_odds=log_odds, rough=self)
 
-    def through(self, pins: Floats, ours: Track, theirs: Track) -> "Placement":
-        """Bent to pass through these pairs of positions, at a cost to its odds."""
-        middle = self.along_source.mean()
-        at = middle + ours.contour.shortest_way(pins[:, 0] - middle)
-        knots = np.union1d(self.along_source, at)[:: 1 if self.along_source[-1] > self.along_source[0] else -1]
+    def through(self, pins: Floats, settings: Settings, ours: Track, theirs: Track) -> "Placement":
+        """Bent to pass through the pins, given as positions, and the landmarks, at a cost to its odds."""
         free = PositionMap(ours.contour, theirs.contour, self.along_source, self.along_target)
-        misses = theirs.contour.shortest_way(pins[:, 1] - free.positions(at))
-        moved = free.positions(knots) + np.interp(knots, np.sort(at), misses[at.argsort()])
-        cost = float(((misses / NEAR) ** 2).sum())
-        placement = replace(self, along_source=knots, along_target=moved, log_odds=self.log_odds - cost)
-        if np.abs(misses).max() > 2 * NEAR:
-            return replace(placement, trust=0.0, doubt="no stretch that fits passes through the pinned pairs")
-        return placement
+        misses = free.misses(pins)
+        bent = free.through(pins, 1 / settings.samples[1], np.reshape(settings.landmarks, (-1, 2)))
+        doubt = (
+            "No stretch that fits passes through the pinned pairs." if np.abs(misses).max() > 2 * NEAR else self.doubt
+        )
+        log_odds = self.log_odds - float(((misses / NEAR) ** 2).sum())
+        return replace(
+            self, along_source=bent.along_source, along_target=bent.along_target, log_odds=log_odds, doubt=doubt
+        )

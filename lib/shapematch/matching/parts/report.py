@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching.parts.placements import NEAR, Placement
 from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.verdict import Judge, Null
 from shapematch.matching.parts.windowed import needs_solver, solver_for
 from shapematch.matching.position_map import PositionMap
-from shapematch.matching.result import Match, Verdict
+from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 
 MOST_ALTERNATIVES = 7
@@ -23,12 +23,14 @@ HOPELESS = 5.0  # a rival this far behind in log odds is not worth finishing
 MIRROR_ODDS = 0.7  # so that the unmirrored answer wins a near tie
 
 
-def report(ours: Track, theirs: Track, rough: Sequence[Placement], settings: Settings, default: str) -> Match:
+def report(
+    ours: Track, theirs: Track, rough: Sequence[Placement], null: Null, settings: Settings, default: str
+) -> Match:
     """Polish the placements that stand a chance, and make them keep to the pins. `default` names the search."""
     best, steered = max(placement.log_odds for placement in rough), bool(settings.pin or settings.forbid)
     worthwhile: dict[tuple[float, ...], Placement] = {}
     for placement in sorted(rough, key=lambda placement: -placement.log_odds):
-        if placement.log_odds > best - HOPELESS or placement.trust >= 0.5 or steered:
+        if placement.log_odds > best - HOPELESS or steered:
             # Many starts end in one place, which need be polished only once.
             worthwhile.setdefault((placement.mirrored, *np.rint(32 * placement.ends.ravel())), placement)
     placements = [placement.polished(ours, theirs) for placement in worthwhile.values()]
@@ -36,9 +38,9 @@ def report(ours: Track, theirs: Track, rough: Sequence[Placement], settings: Set
     positions = source.standard_positions(settings.samples[0]), target.standard_positions(settings.samples[1])
     if settings.pin:
         pins = np.array([(positions[0][i], positions[1][j]) for i, j in settings.pin])
-        placements = [placement.through(pins, ours, theirs) for placement in placements]
+        placements = [each.through(pins, settings, ours, theirs) for each in placements]
     method = type(solver_for(settings)).__name__ if needs_solver(settings) else default
-    return _match(source, target, positions, _distinct(placements), settings, method)
+    return _match(source, target, positions, _distinct(placements), null, settings, method)
 
 
 def _distinct(placements: Sequence[Placement]) -> list[Placement]:
@@ -55,6 +57,7 @@ def _match(
     target: Contour,
     positions: tuple[Floats, Floats],
     placements: Sequence[Placement],
+    null: Null,
     settings: Settings,
     method: str,
 ) -> Match:
@@ -72,13 +75,15 @@ def _match(
         for pin in settings.pin:
             kept |= (pairs == pin).all(axis=1)
         if 2 * allowed[*pairs.T].sum() < len(pairs):
-            rival = replace(rival, log_odds=rival.log_odds - 1e3, trust=0.0, doubt="most of its pairs are forbidden")
+            rival = replace(rival, log_odds=rival.log_odds - 1e3, doubt="Most of its pairs are forbidden.")
         return replace(rival, pairs=pairs[kept]), carry, partners
 
     found = sorted(map(paired, placements), key=lambda entry: -_standing(entry[0]))
     rivals, maps, predictions = zip(*found, strict=True)
     odds = np.exp([_standing(rival) - _standing(rivals[0]) for rival in rivals])
-    shown = [k for k, rival in enumerate(rivals) if odds[k] > 0.02 or rival.trust >= 0.5][: 1 + MOST_ALTERNATIVES]
+    # A near copy is worth showing even where an exact one has left it no chance.
+    least = min(np.log(0.02) + (rivals[0].rough or rivals[0]).log_odds, rivals[0].log_odds - 1)
+    shown = [k for k, rival in enumerate(rivals) if rival.log_odds > least][: 1 + MOST_ALTERNATIVES]
 
     def as_match(k: int) -> Match:
         rival, carry, pairs = rivals[k], maps[k], rivals[k].pairs
@@ -91,12 +96,7 @@ def _match(
             source=ours,
             target=theirs,
             pairs=pairs,
-            judge=partial(
-                Verdict,
-                rival.trust >= 0.5,
-                "" if rival.trust >= 0.5 else rival.doubt,
-                np.minimum(agreed * rival.trust * (0.95 if rival.bent else 1), 1),
-            ),
+            judge=Judge(null, rival.rough or rival, rival.doubt, agreed),
             transform=similarity
             if settings.model == "similarity"
             else fit(settings.model, xy, uv, mirrored=rival.mirrored),

@@ -3,39 +3,63 @@
 Among the candidates that `growing` offers, it maximises a conditional logit of their length, detail and closeness.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
 from shapematch.matching import fitted
-from shapematch.matching.parts.evidence import chance, featureless, gap_roughness, plainness, shared_bends
+from shapematch.matching.parts.evidence import featureless, gap_roughness, plainness
 from shapematch.matching.parts.growing import Stretch, grown_stretches
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
-from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.tracks import DENSE, Track
+from shapematch.matching.parts.verdict import surrogates
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 
-# A logistic regression on `cues`: whether the contours are related at all.
-AGAINST_CHANCE = np.array([7.2, 1.48, 2.43, -11.11, 7.69, 2.39, 0.95, 0.045, 0, 0])
-NO_FIT = "no stretch of the two agrees better than stretches of unrelated shapes often do"
+SURROGATES = 6
 
 
 def match_stretch(short: Contour, long: Contour, settings: Settings) -> Match:
     """Find the stretch that two contours most surely share. If only one is closed, it is the second."""
+    settings = settings.pinned_on(short, long)
     ours, theirs, stretches = grown_stretches(short, long, settings)
-    return report(ours, theirs, [_judged(stretch, ours, theirs) for stretch in stretches], settings, "growing probes")
+    ranked = [_ranked(stretch, ours, theirs) for stretch in stretches]
+    return report(ours, theirs, ranked, _Null(short, long, settings), settings, "growing probes")
 
 
-def _judged(stretch: Stretch, ours: Track, theirs: Track) -> Placement:
-    signs, rows = cues(stretch, ours, theirs), stretch.placement.along_source
-    if plain := featureless(stretch.points, stretch.gap, rows[-1] - rows[0]):
-        trust, doubt = 0.0, f"the stretch that fits best is {plain}"
-    else:
-        trust, doubt = chance(signs @ AGAINST_CHANCE - 0.2), NO_FIT
-    return replace(stretch.placement, log_odds=float(signs @ fitted.STRETCH_WEIGHTS), trust=trust, doubt=doubt)
+@dataclass(frozen=True, eq=False)
+class _Null:
+    short: Contour
+    long: Contour
+    settings: Settings
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return fitted.STRETCH_EVIDENCE
+
+    def signs(self, rough: Placement) -> Floats:
+        """Its lead over the winners on the surrogates."""
+        return np.array([rough.log_odds - self._by_chance])
+
+    @cached_property
+    def _by_chance(self) -> float:
+        track, winners = Track.of(self.long, DENSE // 2 + 1, 1 / DENSE), []
+        search = Settings("similarity", reflection=self.settings.reflection)
+        for z in surrogates(track.points, self.long.closed, SURROGATES, self.settings.seed):
+            other = Contour(track.length * np.column_stack([z.real, z.imag]), self.long.closed)
+            ours, theirs, stretches = grown_stretches(self.short, other, search)
+            winners.append(max(cues(stretch, ours, theirs) @ fitted.STRETCH_WEIGHTS for stretch in stretches))
+        return float(np.mean(winners))
+
+
+def _ranked(stretch: Stretch, ours: Track, theirs: Track) -> Placement:
+    plain = featureless(stretch.points, stretch.gap, float(np.ptp(stretch.placement.along_source)))
+    log_odds = float(cues(stretch, ours, theirs) @ fitted.STRETCH_WEIGHTS)
+    return replace(stretch.placement, log_odds=log_odds, doubt=plain and f"The stretch that fits best is {plain}.")
 
 
 def cues(stretch: Stretch, ours: Track, theirs: Track) -> Floats:
@@ -59,8 +83,8 @@ def cues(stretch: Stretch, ours: Track, theirs: Track) -> Floats:
     leeway = 0.002 + 0.7 * gap / length
     unscaled = np.log1p(0.5 / leeway * np.exp(-0.5 * (np.log(scale + 1e-9) / leeway) ** 2))
     detail = min(plainness(stretch.points)) + 0.3 * gap
-    roughness = gap_roughness(stretch.points, stretch.partners) + 1e-4
+    roughness = gap_roughness(stretch.partners - stretch.points) + 1e-4
     sizes = np.log([length, d - c + 1e-3, detail, gap, roughness])
     # The longer a gap runs, the more it tells: by its size, and by being smoother than jitter.
     lasting = np.log(length) * np.log(gap), length * np.log((gap + 5e-4) / (roughness + 5e-4))
-    return np.array([*sizes, min(ends, 2), unscaled, shared_bends(stretch.points, stretch.partners), *lasting])
+    return np.array([*sizes, min(ends, 2), unscaled, *lasting])

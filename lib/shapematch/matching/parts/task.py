@@ -1,98 +1,155 @@
-"""A part in a whole (section 7.4): an open curve that covers an unknown 10% to 90% of an outline.
+"""A part in a whole (section 7.4): an open curve that covers an unknown share of an outline.
 
 It minimises the gap that is left between the two after a similarity. Sliding-window Procrustes proposes places, and
 Gauss-Newton registration refines each: rigidly if the gaps are jitter, and elastically if they are smooth.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats
-from shapematch.constraints.window import SHARES
 from shapematch.geometry.contour import Contour
 from shapematch.matching import fitted
-from shapematch.matching.parts.evidence import chance, featureless, shared_bends, smoothed_gap
+from shapematch.matching.parts.evidence import featureless, gap_roughness, smoothed_gap
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.tracks import Track, vertex_jitter
+from shapematch.matching.parts.verdict import surrogates
 from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 
-CANDIDATES = 12
-SLIDING_SHARES = share_ladder(*SHARES, 0.05)
+
+class _Band(NamedTuple):
+    """A range of sizes. The outline is smoothed about as much as a part of such a size is."""
+
+    shares: Floats
+    points: int  # on the outline's track
+    blur: float  # over that of the usual band
+    stride: int  # of the part's points that slide
+
+
+SMALL = _Band(share_ladder(0.025, 0.1, 0.05), 2049, 0.25, 2)
+USUAL = _Band(share_ladder(0.1, 1.0, 0.05), 513, 1, 2)
+LARGE = _Band(share_ladder(0.5, 1.0, 0.012), 513, 4, 1)
+
+CANDIDATES, SURROGATES = 12, 12
 GUESSED_SHARES = share_ladder(0.115, 0.78, 0.32)  # each gets its own L, and slopes that reach the next
 REACH = 0.16  # of the default feature, as a share of the part
-SPECK = 0.08  # a fit that has shrunk to this share of the whole counts for nothing
-TOO_SMALL = "the part fits only on less than a tenth of the outline, where almost anything fits somewhere"
-NO_FIT = "no stretch of the outline fits the part better than stretches of unrelated shapes often do"
+EXACT = 1e-5  # a gap, in lengths of the part, that leaves nothing to explain
+SHARPER = 3  # almost anything fits on a small stretch somewhere, so there a part must fit this many times as closely
 
 
-@dataclass(frozen=True, eq=False)
-class _Fit:
+class _Fit(NamedTuple):
     """The part's track, mirrored or not, registered at the positions `along` on the whole's."""
 
     points: Complexes
     along: Floats
     partners: Complexes
     gap: float
-    log_odds: float
-
-    @classmethod
-    def of(cls, part: Track, whole: Track, start: Placement, bent: bool) -> "_Fit":
-        points, along = part.points.conj() if start.mirrored else part.points, start.along_target.copy()
-        gap, partners = whole.register(points, along, bent)
-        # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
-        likelihood = -12 * np.log(gap + 0.005) if bent else -30 * np.log(gap + 0.001)
-        share = max(abs(along[-1] - along[0]), 1e-9)
-        # There are more short stretches than long ones, so a short one fits by accident more often.
-        prior = fitted.LENGTH_WEIGHT * np.log(share) if share > SPECK else 100 * share - 5000
-        return cls(points, along, partners, gap, float(likelihood + prior))
 
 
 def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
     """Find an open contour on a closed one."""
-    ours, theirs = Track.of(part, 63, fitted.PART_BLUR), Track.of(whole, 513, fitted.WHOLE_BLUR)
+    ours, settings = Track.of(part, 63, fitted.PART_BLUR), settings.pinned_on(part, whole)
+    search = _Search.of(ours, whole, USUAL, settings)
     if needs_solver(settings):
-        starts = solve_hypotheses(ours, theirs, GUESSED_SHARES, REACH, settings)
-    else:
-        starts = _sliding_starts(ours, theirs, settings)
+        return search.finish(solve_hypotheses(ours, search.theirs, GUESSED_SHARES, REACH, settings))[0]
+    starts = search.starts(CANDIDATES)
+    if np.ptp(starts[0].along_target) > 1.2 * LARGE.shares[0]:
+        search = _Search.of(ours, whole, LARGE, settings)
+        starts = search.starts(CANDIDATES)
+    usual, gap = search.finish(starts)
+    if gap < max(EXACT, 1.5 * vertex_jitter(part)):
+        return usual
+    search = _Search.of(ours, whole, SMALL, settings)
+    small, small_gap = search.finish(search.starts(CANDIDATES))
+    return small if SHARPER * small_gap < gap else usual
 
-    rigid = [_Fit.of(ours, theirs, start, bent=False) for start in starts]
-    closest = min(rigid, key=lambda fit: fit.gap)
-    bent = theirs.register(closest.points, closest.along.copy(), bent=True)[0] < fitted.BENT_BELOW * closest.gap
-    fits = [_Fit.of(ours, theirs, start, bent=True) for start in starts] if bent else rigid
 
-    plain, placements = featureless(ours.points, closest.gap, 1.0), []
-    for start, fit, rigid_fit in zip(starts, fits, rigid, strict=True):
-        speck = np.ptp(fit.along) <= SPECK
-        trust = 0.0 if plain or speck else _trust(fit, rigid_fit, bent)
-        doubt = f"the part is {plain}; a longer part would tell more" if plain else TOO_SMALL if speck else NO_FIT
-        placements.append(
-            replace(start, along_target=fit.along, log_odds=fit.log_odds, trust=trust, doubt=doubt, bent=bent)
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """The search in one band, and what it would find by chance."""
+
+    ours: Track
+    theirs: Track
+    band: _Band
+    settings: Settings
+
+    @classmethod
+    def of(cls, ours: Track, whole: Contour, band: _Band, settings: Settings) -> "_Search":
+        return cls(ours, Track.of(whole, band.points, band.blur * fitted.WHOLE_BLUR), band, settings)
+
+    def starts(self, count: int) -> list[Placement]:
+        part, knots = self.ours.points[None, :: self.band.stride], self.ours.knots
+        windows = slide(
+            part, self.theirs.points[None], self.band.shares, reflection=self.settings.reflection, keep=count
         )
-    return report(ours, theirs, placements, settings, "sliding window")
+        # Registration cannot save a window far worse than the best, which matters only if that is forbidden.
+        worst = np.inf if self.settings.forbid else 16 * windows.misfits.min() + 0.02
+        return [
+            Placement(knots, first + (last - first) * knots, bool(mirrored))
+            for misfit, first, last, mirrored in zip(*(field[0, 0] for field in windows), strict=True)
+            if misfit < worst
+        ]
 
+    def finish(self, starts: list[Placement]) -> tuple[Match, float]:
+        """The match, and the gap that a similarity leaves there, in lengths of the part."""
+        rigid = [self._fit(start, bent=False) for start in starts]
+        closest = min(rigid, key=lambda fit: fit.gap)
+        supple_gap = self.theirs.register(closest.points, closest.along.copy(), bent=True)[0]
+        bent = self.band is not SMALL and supple_gap < fitted.BENT_BELOW * closest.gap
+        fits = [self._fit(start, bent=True) for start in starts] if bent else rigid
 
-def _sliding_starts(ours: Track, theirs: Track, settings: Settings) -> list[Placement]:
-    windows = slide(
-        ours.points[None, ::2], theirs.points[None], SLIDING_SHARES, reflection=settings.reflection, keep=CANDIDATES
-    )
-    # Registration cannot save a window far worse than the best, which matters only if that is forbidden.
-    worst = np.inf if settings.forbid else 16 * windows.misfits.min() + 0.02
-    return [
-        Placement(ours.knots, first + (last - first) * ours.knots, bool(mirrored))
-        for misfit, first, last, mirrored in zip(*(field[0, 0] for field in windows), strict=True)
-        if misfit < worst
-    ]
+        plain = featureless(self.ours.points, closest.gap, 1.0)
+        doubt = plain and f"The part is {plain}. A longer part would tell more."
+        placements = [
+            replace(start, along_target=fit.along, log_odds=self._log_odds(fit, bent), doubt=doubt, bent=bent)
+            for start, fit in zip(starts, fits, strict=True)
+        ]
+        match = report(self.ours, self.theirs, placements, self, self.settings, "sliding window")
+        leader = max(rigid, key=lambda fit: self._log_odds(fit, False))
+        return match, min(leader.gap, match.distance * float(self.ours.points.std()))
 
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return fitted.PART_EVIDENCE
 
-def _trust(fit: _Fit, rigid: _Fit, bent: bool) -> float:
-    """A logistic regression that tells parts of a shape, or of its kin, from parts of unrelated shapes."""
-    bends, gap = (
-        shared_bends(fit.points[::2].copy(), fit.partners[::2].copy()),
-        smoothed_gap(fit.points, rigid.partners, 4),
-    )
-    return chance(0.102 * bends - 3.27 * np.log(gap + 0.001) - 1.74 * bent - 18.8)
+    def signs(self, rough: Placement) -> Floats:
+        """How much closer than on the surrogates the part fits, rigid and bent; and how like jitter its gaps are."""
+        fit, vertices, order = self._fit(rough, bent=False), self.ours.contour.positions, self.ours.positions.argsort()
+        gaps = fit.partners - fit.points
+        if 20 <= len(vertices) < len(gaps):  # jitter is independent only from one vertex to the next
+            gaps = np.interp(vertices, self.ours.positions[order], gaps[order])
+        whiteness = np.log((gap_roughness(gaps) + 1e-9) / (smoothed_gap(gaps, 2) + 1e-9))
+        return np.append(self._by_chance - self._log_gaps(rough), whiteness)
+
+    @cached_property
+    def _by_chance(self) -> Floats:
+        least = []
+        for points in surrogates(self.theirs.points, True, SURROGATES, self.settings.seed):
+            other = replace(self, theirs=replace(self.theirs, points=points))
+            least.append(np.min([other._log_gaps(start) for start in other.starts(2)], axis=0))
+        return np.asarray(np.mean(least, axis=0))
+
+    def _log_gaps(self, start: Placement) -> Floats:
+        rigid, bent = self._fit(start, bent=False), self._fit(start, bent=True)
+        return np.log([smoothed_gap(rigid.partners - rigid.points, 4) + 3e-4, bent.gap + 3e-4])
+
+    def _fit(self, start: Placement, bent: bool) -> _Fit:
+        points, along = self.ours.points.conj() if start.mirrored else self.ours.points, start.along_target.copy()
+        gap, partners = self.theirs.register(points, along, bent)
+        return _Fit(points, along, partners, gap)
+
+    def _log_odds(self, fit: _Fit, bent: bool) -> float:
+        share = max(float(np.ptp(fit.along)), 1e-9)
+        if share < 0.8 * self.band.shares[0]:  # it has shrunk out of its band
+            return float(100 * share - 5000)
+        # Jitter is many independent errors and bending a few, so a smaller gap says more of a rigid fit.
+        likelihood = -12 * np.log(fit.gap + 0.005) if bent else -30 * np.log(fit.gap + 0.001)
+        # There are more short stretches than long ones, so a short one fits by accident more often.
+        return float(likelihood + fitted.LENGTH_WEIGHT * np.log(share))

@@ -9,7 +9,7 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
 from shapematch.matching.parts.registration import Path, register
 
-DENSE = 1024  # points at which a contour is read, before smoothing
+DENSE = 1024  # the fewest points at which a contour is read, before smoothing
 FINE = 100  # pairs of positions in a finished placement
 RIGID, SUPPLE, SWUNG = 0.01, 0.3, 1.0  # the elasticity with which a part is registered
 JOINT = 0.08  # the share of a part, either way, over which a limb swings as one
@@ -35,11 +35,12 @@ class Track:
     def of(cls, contour: Contour, count: int, blur: float) -> "Track":
         """`count` points, after smoothing with a Gaussian of `blur` times the length."""
         start, second = contour.standard_positions(4)[:2]
-        dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, DENSE + 1)
+        reads = max(DENSE, count - 1)
+        dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, reads + 1)
         z = complex_points(contour.at(dense))
         z = z - z[0]
-        pad = int(np.ceil(2.5 * blur * DENSE))
-        bell = np.exp(-0.5 * (np.arange(-pad, pad + 1) / (blur * DENSE)) ** 2)
+        pad = int(np.ceil(2.5 * blur * reads))
+        bell = np.exp(-0.5 * (np.arange(-pad, pad + 1) / (blur * reads)) ** 2)
         if contour.closed:
             before, after = z[-pad - 1 : -1], z[1 : pad + 1]
         else:  # carried on straight, so that the ends stay where they are
@@ -72,6 +73,15 @@ class Track:
     def register(self, part: Complexes, along: Floats, bent: bool) -> tuple[float, Complexes]:
         """Register complex points on the track, from and into `along`. Return the gap and their partners."""
         return _register(part, self.path, along, bent, 8)
+
+
+def vertex_jitter(part: Contour) -> float:
+    """The independent noise on its vertices, over its length. Noise makes successive bends oppose each other."""
+    bends = np.diff(part.points / part.length, 2, axis=0)
+    opposition = -(bends[1:] * bends[:-1]).sum(axis=1)
+    if len(opposition) < 20:  # the corners of a sparse polygon are meant
+        return 0.0
+    return float(np.sqrt(max(np.median(opposition), 0) / 5))
 
 
 def polish(
