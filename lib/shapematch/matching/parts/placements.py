@@ -50,7 +50,7 @@ class Placement:
         return self.mirrored == other.mirrored and bool((np.abs(apart - np.rint(apart[:, :1])) <= reach).all())
 
     def polished(self, ours: Track, theirs: Track) -> "Placement":
-        """Jitter and smoothing hide the difference between a copy and a near copy, so a copy gains its odds only now."""
+        """Smoothing hides the difference between a copy and a near copy, so a copy gains its odds only now."""
         on_ours, on_theirs = polish(ours, theirs, self.along_source, self.along_target, self.mirrored, self.bent)
         xy, uv = ours.contour.at(on_ours), theirs.contour.at(on_theirs)
         residual = relative_residual(procrustes(xy, uv, mirrored=self.mirrored)(xy), uv)
