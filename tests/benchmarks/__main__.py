@@ -19,6 +19,6 @@ for topic in arguments.topics or topics:
     module = importlib.import_module(f"tests.benchmarks.bench_{topic}")
     for kind in [arguments.only] if arguments.only else ["accuracy", "speed"]:
         if hasattr(module, kind):
-            print(f"\n### {topic.capitalize()}: {kind}\n\n| | shapematch | Against |\n|---|---|---|")
+            print(f"\n### {topic.capitalize().replace('_', ' ')}: {kind}\n\n| | shapematch | Against |\n|---|---|---|")
             for figure in getattr(module, kind)():
                 print(f"| {figure.what} | {figure.value} | {figure.against} |", flush=True)

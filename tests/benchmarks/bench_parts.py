@@ -43,6 +43,9 @@ def _parts(outlines):
     for points in (25, 200):
         resampled = [part_trial(outline, SEED + k, points) for k, outline in enumerate(outlines)]
         yield _solved(f"MPEG-7 part of {points} vertices, default", resampled)
+    for shares in ((0.1, 0.2), (0.5, 0.9)):
+        sized = [part_trial(outline, SEED + k, shares=shares) for k, outline in enumerate(outlines * 2)]
+        yield _solved("MPEG-7 part of {:.0%} to {:.0%}, default".format(*shares), sized)
     yield _strangers("Part on an outline", trials[: len(outlines)], partial=False)
 
 

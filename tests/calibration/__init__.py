@@ -4,6 +4,7 @@ A topic is a module of this folder whose name starts with neither `_` nor `test_
 seeds, `NAMES` lists the numbers that it fits, and `fit()` returns them as {NAME: value}.
 """
 
+import ast
 import importlib
 import pkgutil
 import re
@@ -28,4 +29,5 @@ def rewritten(source, values):
         source, count = re.subn(rf"(?m)^{name} = .*?(?=  #|$)", f"{name} = {value!r}", source)
         if count != 1:
             raise ValueError(f"fitted.py must assign {name} once, on a line of its own.")
+    ast.parse(source)  # an assignment that spans lines would be left in pieces
     return source

@@ -26,14 +26,10 @@ BENT_BELOW = 7  # a part is bent if its supple energy is below this many times i
 STRETCH_WEIGHTS = (40.29, 0.9, 1.49, -2.54, 4.26, 5.76, 0.73, 4.33, -32.97)
 
 # Topic: placements
-PART_EVIDENCE = (1.71, 5.89, 2.38, -4.47)  # weights of the signs that a part belongs to an outline
+PART_EVIDENCE = (1.74, 5.94, 2.41, -4.52)  # weights of the signs that a part belongs to an outline
 STRETCH_EVIDENCE = (0.63, -4.12)  # of those that two contours share a stretch
-PLACEMENT_CONFIDENCE = (
-    0.93,
-    2.05,
-    -4.23,
-    0.99,
-)  # from evidence to a chance: slope, lead, a doubted fit's evidence, ceiling
+# From evidence to a chance: its slope and lead, a doubted fit's evidence, and the ceiling.
+PLACEMENT_CONFIDENCE = (0.92, 2.08, -4.26, 0.99)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search
