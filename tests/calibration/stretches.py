@@ -2,11 +2,12 @@
 their length; the two pieces of cracked built-in shapes; and every second pair of neighbouring countries. Seeds count
 from 0. The benchmarks use other outlines.
 
-The weights are a conditional logit: they make the true candidates of each trial as likely as possible.
+The weights are a conditional logit: they make the true candidates of each trial as likely as possible. A common factor
+then makes the odds between candidates true.
 """
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import softmax
 from tests.benchmarks.part_cases import PartTrial, fragment_trial, neighbouring_countries
 
@@ -47,7 +48,11 @@ def fit():
             slope += (softmax(odds) @ signs - softmax(odds[true]) @ signs[true]) * chance / (chance + HOPELESS)
         return surprise, slope
 
-    return {"STRETCH_WEIGHTS": minimize(loss, np.zeros(trials[0][0].shape[1]), jac=True).x.round(2)}
+    def overconfidence(scale):
+        return -sum(np.log(softmax(scale * signs @ weights)[true].sum() + 1e-300) for signs, true in trials)
+
+    weights = minimize(loss, np.zeros(trials[0][0].shape[1]), jac=True).x
+    return {"STRETCH_WEIGHTS": (weights * minimize_scalar(overconfidence, bounds=(0.1, 2)).x).round(2)}
 
 
 def _candidates(trial):

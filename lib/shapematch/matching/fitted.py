@@ -23,13 +23,14 @@ BENT_BELOW = 7  # a part is bent if its supple energy is below this many times i
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (40.29, 0.9, 1.49, -2.54, 4.26, 5.76, 0.73, 4.33, -32.97)
+STRETCH_WEIGHTS = (21.92, 0.5, 0.83, -1.48, 2.32, 3.16, 0.4, 2.34, -17.97)
 
 # Topic: placements
-PART_EVIDENCE = (1.74, 5.94, 2.41, -4.52)  # weights of the signs that a part belongs to an outline
-STRETCH_EVIDENCE = (0.63, -4.12)  # of those that two contours share a stretch
+PART_EVIDENCE = (2.07, 4.53, -4.67)  # weights of the signs that a part belongs to an outline
+STRETCH_EVIDENCE = (1.1, -3.75)  # of those that two contours share a stretch
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the ceiling.
-PLACEMENT_CONFIDENCE = (0.92, 2.08, -4.26, 0.99)
+PART_CONFIDENCE = (1.28, 2.55, -2.89, 0.98)
+STRETCH_CONFIDENCE = (0.98, 0.67, -4.58, 1.0)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

@@ -16,7 +16,7 @@ from shapematch.matching.parts.growing import Stretch, grown_stretches
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
 from shapematch.matching.parts.tracks import DENSE, Track
-from shapematch.matching.parts.verdict import surrogates
+from shapematch.matching.parts.verdict import Numbers, surrogates
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
 
@@ -38,8 +38,8 @@ class _Null:
     settings: Settings
 
     @property
-    def weights(self) -> tuple[float, ...]:
-        return fitted.STRETCH_EVIDENCE
+    def numbers(self) -> tuple[Numbers, Numbers]:
+        return fitted.STRETCH_EVIDENCE, fitted.STRETCH_CONFIDENCE
 
     def signs(self, rough: Placement) -> Floats:
         """Its lead over the winners on the surrogates."""

@@ -12,13 +12,14 @@ import numpy as np
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
+from shapematch.geometry.coordinates import complex_points
 from shapematch.matching import fitted
 from shapematch.matching.parts.evidence import featureless, gap_roughness, smoothed_gap
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
 from shapematch.matching.parts.sliding import share_ladder, slide
 from shapematch.matching.parts.tracks import Track, vertex_jitter
-from shapematch.matching.parts.verdict import surrogates
+from shapematch.matching.parts.verdict import Numbers, surrogates
 from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.result import Match
 from shapematch.matching.settings import Settings
@@ -116,17 +117,26 @@ class _Search:
         return match, min(leader.gap, match.distance * float(self.ours.points.std()))
 
     @property
-    def weights(self) -> tuple[float, ...]:
-        return fitted.PART_EVIDENCE
+    def numbers(self) -> tuple[Numbers, Numbers]:
+        return fitted.PART_EVIDENCE, fitted.PART_CONFIDENCE
 
     def signs(self, rough: Placement) -> Floats:
-        """How much closer than on the surrogates the part fits, rigid and bent; and how like jitter its gaps are."""
-        fit, vertices, order = self._fit(rough, bent=False), self.ours.contour.positions, self.ours.positions.argsort()
-        gaps = fit.partners - fit.points
-        if 20 <= len(vertices) < len(gaps):  # jitter is independent only from one vertex to the next
-            gaps = np.interp(vertices, self.ours.positions[order], gaps[order])
-        whiteness = np.log((gap_roughness(gaps) + 1e-9) / (smoothed_gap(gaps, 2) + 1e-9))
-        return np.append(self._by_chance - self._log_gaps(rough), whiteness)
+        """How much closer than on the surrogates the part fits, rigid and bent.
+
+        Jitter is many independent errors, so a rigid fit says more, the more its gaps look like jitter.
+        """
+        return (self._by_chance - self._log_gaps(rough)) * np.array([self._whiteness(rough), 1])
+
+    def _whiteness(self, rough: Placement) -> float:
+        """Jitter is independent from vertex to vertex, so it shows only on the part's own, unsmoothed ones."""
+        ours, part = self.ours, self.ours.contour
+        at = part.positions[:: -(-len(part) // len(ours.knots))] if len(part) >= 20 else np.sort(ours.positions)
+        order = ours.positions.argsort()
+        along = np.interp(at, ours.positions[order], self._fit(rough, bent=False).along[order])
+        points = complex_points(part.at(at) - part.points[0]) / ours.length
+        points = points.conj() if rough.mirrored else points
+        gaps = self.theirs.register(points, along, bent=False)[1] - points
+        return min(gap_roughness(gaps) / (smoothed_gap(gaps, 2) + 1e-9), 5.0)
 
     @cached_property
     def _by_chance(self) -> Floats:

@@ -10,9 +10,10 @@ from typing import Protocol
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats
-from shapematch.matching import fitted
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.result import Verdict
+
+Numbers = tuple[float, ...]
 
 ROUNDS = 8
 NO_FIT = "Unrelated shapes of this kind often fit as well."
@@ -22,8 +23,8 @@ class Null(Protocol):
     """What chance offers two contours."""
 
     @property
-    def weights(self) -> tuple[float, ...]:
-        """Of the signs, and last of 1. Their weighted sum is the evidence, and above 0 it means found."""
+    def numbers(self) -> tuple[Numbers, Numbers]:
+        """The weights of the signs and of 1, whose sum is the evidence; and what `chance_right` needs."""
 
     def signs(self, rough: Placement) -> Floats:
         """How this placement on the tracks stands out."""
@@ -39,15 +40,16 @@ class Judge:
     agreed: Floats
 
     def __call__(self) -> Verdict:
-        evidence = float(np.append(self.null.signs(self.rough), 1) @ self.null.weights)
-        confidence = chance_right(evidence, self.agreed, bool(self.doubt))
+        weights, scale = self.null.numbers
+        evidence = float(np.append(self.null.signs(self.rough), 1) @ weights)
+        confidence = chance_right(evidence, self.agreed, bool(self.doubt), scale)
         found = evidence > 0 and not self.doubt
         return Verdict(found, "" if found else self.doubt or NO_FIT, confidence)
 
 
-def chance_right(evidence: Floats | float, agreed: Floats, doubted: Floats | bool) -> Floats:
+def chance_right(evidence: Floats | float, agreed: Floats, doubted: Floats | bool, scale: Numbers) -> Floats:
     """That the shapes are related, times that no rival is the true place."""
-    slope, lead, doubt, ceiling = fitted.PLACEMENT_CONFIDENCE
+    slope, lead, doubt, ceiling = scale
     related = 0.5 + 0.5 * np.tanh((slope * np.where(doubted, doubt, evidence) + lead) / 2)
     return np.asarray(ceiling * related * np.minimum(agreed, 1))
 
