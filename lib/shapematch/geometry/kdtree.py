@@ -1,8 +1,4 @@
-"""A k-d tree that kernels can query: for nearest points, and for points near several spheres at once.
-
-The kernels of the junction tree and of pattern matching compile these in, and numba's cache does not notice
-that: delete the `__pycache__` folders after changing this file.
-"""
+"""A k-d tree that kernels can query: for nearest points, and for points near several spheres at once."""
 
 from typing import NamedTuple
 
