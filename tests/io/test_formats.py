@@ -39,6 +39,12 @@ def test_tps_curves(tmp_path):
     assert sm.read(written(tmp_path, "b.tps", f"LM=0\nOUTLINES=1\n{ARC}")).closed
 
 
+def test_an_unscaled_specimen_of_curves_is_in_doubt(tmp_path):
+    specimen = f"LM=0\nCURVES=2\n{RING}{ARC}"
+    with pytest.warns(UserWarning, match="b: .*no SCALE"):
+        sm.read_all(written(tmp_path, "a.tps", f"{specimen}ID=a\nSCALE=2\n{specimen}ID=b\n"))
+
+
 def test_tps_gaps_are_reported(tmp_path):
     text = "LM=3\n1 2\n-1 -1\n3 4\nID=a\nSCALE=2\nLM=2\nNA NA\n3 4\nID=b\nLM=0\nID=c\n"
     with pytest.warns(UserWarning, match=r"(?s)c: .*a: Missing landmarks: 2.*b: Missing.*no SCALE"):

@@ -14,7 +14,7 @@ from PIL import Image
 
 import shapematch as sm
 from shapematch.io.options import Options
-from shapematch.io.reading import read_files
+from shapematch.io.reading import _read_files
 from shapematch.io.sources import uploaded_files
 
 TABLE = b"x,y\n0,0\n4,0\n0,3\n"
@@ -40,7 +40,8 @@ def packed(files):
 
 
 def parse(name, data):
-    return read_files(uploaded_files({name: data}), Options())
+    shapes = _read_files(uploaded_files({name: data}), Options())
+    return shapes, shapes.problems
 
 
 @pytest.mark.parametrize("place", ["wings", "wings.ZIP"])
@@ -101,7 +102,7 @@ def test_damage_gives_shapes_or_a_named_problem(name, edits):
         data = data[:at] + text.encode() + data[at + cut :]
     with warnings.catch_warnings(action="ignore"):
         shapes, problems = parse(name, data)
-    assert shapes or (edits and problems[0].startswith(name))
+    assert shapes or (edits and name in shapes.left_out)
     assert all(np.isfinite(shape.points).all() for shape in shapes.values())
     if name in ("a.csv", "a.txt", "a.tps"):  # no library stands between these and a message of our own
         assert "seems to be damaged" not in "".join(problems)

@@ -100,9 +100,9 @@ def read_all(
     """
     choices, shapes = Options(kind, **options), Shapes()
     if isinstance(path, Mapping):
-        shapes = read_files(uploaded_files(path), choices)[0]
+        shapes = _read_files(uploaded_files(path), choices)
     elif (place := Path(path).expanduser()).is_dir() or place.suffix.lower() == ".zip":
-        shapes = read_files(files_at(place), choices)[0]
+        shapes = _read_files(files_at(place), choices)
     elif not place.exists():
         raise FileNotFoundError(f"There is no file or folder {str(place)!r}. Paths start from {Path.cwd()}.")
     else:
@@ -117,8 +117,7 @@ def read_all(
     return shapes
 
 
-def read_files(files: Mapping[str, Loader], options: Options) -> tuple[Shapes, list[str]]:
-    """The shapes in these files, and a line on each problem."""
+def _read_files(files: Mapping[str, Loader], options: Options) -> Shapes:
     paths = sorted((path for path in files if not CLUTTER.search(path)), key=natural_order)
     counts = Counter(_stem(path) for path in paths if PurePosixPath(path).suffix.lower() in SUFFIXES)
     shapes = Shapes()
@@ -127,7 +126,7 @@ def read_files(files: Mapping[str, Loader], options: Options) -> tuple[Shapes, l
             _add(shapes, path, files[path], options, _stem(path) if counts[_stem(path)] == 1 else path)
         except (ValueError, OSError) as error:
             shapes.left_out[path] = str(error)
-    return shapes, shapes.problems
+    return shapes
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
@@ -154,10 +153,11 @@ def _add(shapes: Shapes, path: str, load: Loader, options: Options, prefix: str 
         raise ValueError(f"It seems to be damaged ({type(error).__name__}: {error}). Save it again.") from error
     if not found:
         raise ValueError(next(iter(options.left_out.values()), "There is no shape in it."))
-    names = {key: f"{prefix}/{key}" if prefix else key for key in [*found, *options.left_out]} | {"": path}
+    keys = [*found, *options.left_out, *options.doubts]
+    names = {key: f"{prefix}/{key}" if prefix else key for key in keys} | {"": path}
     for key, shape in found.items():
         name = prefix if prefix and len(found) == 1 else names[key]
         shape.name = names[key] = distinct([*shapes, name])[-1] if name in shapes else name
         shapes[names[key]] = shape
     shapes.left_out |= {names[key]: reason for key, reason in options.left_out.items()}
-    shapes.doubts |= {names[key]: reason for key, reason in options.doubts.items() if key in names}
+    shapes.doubts |= {names[key]: reason for key, reason in options.doubts.items()}
