@@ -15,7 +15,9 @@ from .io.reading import read_all as read_all
 from .io.tps import write_tps as write_tps
 from .io.writing import write_html as write_html
 from .matching.dispatch import match as match
+from .matching.parts.joins import join as join
 from .matching.result import Match as Match
+from .retrieval.assembly.whole import assemble as assemble
 from .retrieval.collection import Collection as Collection
 from .retrieval.morphometrics.landmarks import align as align
 from .solvers.dynamic_programming import DynamicProgramming as DynamicProgramming

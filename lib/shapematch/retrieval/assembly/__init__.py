@@ -1,0 +1,1 @@
+"""Many pieces put together. Start at `whole`."""
