@@ -7,7 +7,7 @@ import shapematch as sm
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RUNNABLE = {"README", "clouds", "collections", "extending", "morphometrics", "outlines", "parts", "shapes"}
+RUNNABLE = {"README", "clouds", "collections", "extending", "morphometrics", "outlines", "parts", "pieces", "shapes"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,0 +1,100 @@
+"""What notebook 14, and notebook 8's section on pieces, say that a student will see."""
+
+import datetime
+import io
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import shapematch as sm
+from shapematch.experiments.parts import broken
+from shapematch.experiments.pieces import shattered
+from shapematch.widgets.pieces import Reassembly
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+
+
+@pytest.fixture
+def view():
+    return Reassembly()
+
+
+def words(view):
+    return " ".join(note.text for note in view.figure.layout.annotations)
+
+
+def test_several_groups_grow_and_three_pieces_that_meet_close_a_loop(view):
+    joins, most_colours = [set(pair) for pair in view.whole.joins], 0
+    triangles = 0
+    for made in range(1, len(joins) + 1):
+        view.set(made=made, refusal=0)
+        most_colours = max(most_colours, len({trace.fillcolor for trace in view.figure.data} - {None}))
+        a, b = joins[made - 1]
+        if any({a, c} in joins[:made] and {b, c} in joins[:made] for c in view.whole.pieces):
+            triangles += 1
+            assert "closes a loop" in words(view)
+    assert triangles and most_colours >= 3  # grey, and two groups
+
+
+def test_in_the_whole_apple_refused_joins_would_overlap(view):
+    assert {m.reason for m in view.whole.refused.values()} == {"pieces would overlap"}
+    assert "pieces would overlap" in words(view)
+
+
+@pytest.mark.parametrize(
+    ("settings", "least", "most"),
+    [({"wear": 0.3}, 1, 1), ({"wear": 1}, 6, 8), ({"loss": 30}, 2, 4), ({"kind": "fork", "wear": 0.3}, 2, 8)],
+)
+def test_wear_loss_and_thin_parts_leave_pieces_apart_but_not_wrong(view, settings, least, most):
+    assert least <= len(view.set(**settings).whole.groups) <= most and "none placed wrongly" in words(view)
+
+
+def test_a_scan_is_put_together_and_a_shape_leads_back(view):
+    picture = Image.new("L", (1800, 1200), 245)
+    for k, piece in enumerate(shattered(sm.datasets.shape("apple"), 6, 1)):
+        xy = 650 * sm.perturb.rotate(piece, 65 * k).points
+        xy += np.array([k % 3, k // 3]) * 600 + 300 - (xy.min(axis=0) + xy.max(axis=0)) / 2
+        ImageDraw.Draw(picture).polygon(xy.ravel().tolist(), fill=40)
+    picture.save(content := io.BytesIO(), "PNG")
+    now = datetime.datetime.now(datetime.UTC)
+    view.upload.value = [
+        {"name": "scan.png", "type": "", "size": 0, "content": content.getbuffer(), "last_modified": now}
+    ]
+    assert [len(group) for group in view.whole.groups] == [6] and "read_all" in view.code()
+    assert view.controls["wear"].disabled
+    assert len(view.set(kind="apple").whole.pieces) == 8 and not view.controls["wear"].disabled
+
+
+def test_a_long_crack_survives_noise_and_a_wrong_piece_is_usually_not_found():
+    apple = sm.datasets.shape("apple").standard(360)
+    cracks = [broken(apple, 0.22, 0.91, seed) for seed in range(8)]
+    for one, other in cracks:
+        m = sm.join(sm.perturb.noise(sm.perturb.rotate(one, 100), 0.05), other)
+        assert m.found and abs(m.transform.angle + 100) < 5
+    assert sum(sm.join(one, broken(apple, 0.22, 0.91, 50 + k)[1]).found for k, (one, _) in enumerate(cracks)) <= 2
+
+
+@pytest.mark.parametrize(
+    ("notebook", "name", "answers"),
+    [
+        (
+            "14_pieces",
+            "beside",
+            ["whole.transforms[2]", "whole.transforms[2] @ whole.transforms[5].inverse", "heap[2]"],
+        ),
+        ("14_pieces", "stranger", ["sm.assemble(heap).groups[-1]", "sm.assemble(heap).groups[0][0]", "6"]),
+        ("08_parts", "factor", ["1 / np.e", "sm.match(mystery, fish)"]),
+        ("08_parts", "nearby", ["lambda pairs, L: np.ones(L.shape)", "lambda pairs, L: None", "14"]),
+    ],
+)
+def test_an_exercise_stands_alone_and_answers_slips_with_a_hint(notebook, name, answers, capsys):
+    cells = [
+        cell.source for cell in nbformat.read(NOTEBOOKS / f"{notebook}.ipynb", 4).cells if cell.cell_type == "code"
+    ]
+    (exercise,) = (cell for cell in cells if f"{name} = None" in cell)
+    for answer in answers:
+        exec(cells[0] + "\n" + exercise.replace(f"{name} = None", f"{name} = {answer}"), {})
+        assert capsys.readouterr().out.startswith("Not yet. ")
