@@ -20,6 +20,7 @@ from shapematch.matching.clouds.problem import Cloud, Problem
 from shapematch.matching.clouds.starts import seeded_poses, whole_poses
 from shapematch.matching.clouds.warps import Warps, farthest_rows
 from shapematch.matching.result import Verdict
+from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import explain
 
 ODDS = 7  # the log evidence that is a thousand to one
@@ -29,7 +30,7 @@ PIECES, PIECE = 8, 9  # the most pieces that are scrambled, and the points that 
 ELSEWHERE = 0.3  # in radii of what is paired
 
 
-def judge(fits: list[Fit], pairs: Ints, source: Points, target: Points) -> Verdict:
+def judge(fits: list[Fit], pairs: Ints, source: Points, target: Points, settings: Settings) -> Verdict:
     """On the first fit, whose `pairs` run from its pattern, the source, to its field."""
     best, third, scrambled = fits[0], 0.0, 0.0
     if not _self_evident(best):
@@ -38,7 +39,7 @@ def judge(fits: list[Fit], pairs: Ints, source: Points, target: Points) -> Verdi
     unit = np.sqrt(best.chances.sum()) + 1
     lead = best.evidence - max((1 + LEAD_SHARE) * third, scrambled) - LEAD_ROOTS * unit - ODDS
     rivalled = third > max(scrambled, LEAD_ROOTS * unit + ODDS)
-    reason = explain(bool(lead > 0), bool(rivalled), len(pairs), source, target, best.problem.settings)
+    reason = explain(bool(lead > 0), bool(rivalled), len(pairs), source, target, settings)
     return Verdict(bool(lead > 0), reason, _confidence(fits, pairs) * expit(lead / unit + 2))
 
 
@@ -58,11 +59,16 @@ def _third_place(fits: list[Fit]) -> float:
     """The evidence of the third distinct placement. The second may be the twin of a cloud with two like sides."""
     kept = [(fits[0], fits[0].likeliest_pairs())]
     for fit in sorted(fits[1:], key=lambda fit: -fit.evidence):
-        if all(_elsewhere(fit, pairs if fit.problem is other.problem else pairs[:, ::-1]) for other, pairs in kept):
+        if all(_elsewhere(fit, _facing(fit, other, pairs)) for other, pairs in kept):
             kept.append((fit, fit.likeliest_pairs()))
         if len(kept) == 3:
             break
     return kept[-1][0].evidence if len(kept) > 1 else 0.0
+
+
+def _facing(fit: Fit, other: Fit, pairs: Ints) -> Ints:
+    """The other's pairs, from this fit's pattern to its field."""
+    return pairs if fit.problem.backwards == other.problem.backwards else pairs[:, ::-1]
 
 
 def _elsewhere(fit: Fit, pairs: Ints) -> bool:
@@ -93,6 +99,6 @@ def _confidence(fits: list[Fit], pairs: Ints) -> Floats:
     """
     best, posteriors = fits[0], np.array([fit.posterior for fit in fits])
     weights = np.exp((posteriors - posteriors.max()) / best.tie)
-    each = [fit.chance_of(pairs if fit.problem is best.problem else pairs[:, ::-1]) for fit in fits]
+    each = [fit.chance_of(_facing(fit, best, pairs)) for fit in fits]
     distinct = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / 8)
     return np.asarray(np.clip(weights @ np.array(each) / weights.sum() * distinct, 0, 1))

@@ -1,6 +1,6 @@
 """Two clouds in standard form, so that nothing later depends on their units, position or row order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -77,6 +77,11 @@ class Problem:
     @property
     def reversed(self) -> "Problem":
         return Problem(self.field, self.pattern, self.settings.swapped(), not self.backwards)
+
+    @cached_property
+    def whole(self) -> "Problem":
+        """The same, supposing that every point of the smaller cloud has a partner."""
+        return replace(self, settings=replace(self.settings, partial=False)) if self.settings.partial else self
 
     @property
     def capacity(self) -> int:

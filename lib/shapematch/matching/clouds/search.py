@@ -20,15 +20,12 @@ def search(problem: Problem) -> list[Fit]:
     fits = _refine(problem, Warps.joined([whole_poses(problem), seeded]), QUICK)
     if fits[0].conclusive:
         return fits
-    fits = _ranked(
-        fits + _refine(problem, Warps.joined([whole_poses(problem, True), dense_poses(problem), seeded]), PATIENT)
-    )
+    fits = _patiently(problem, [whole_poses(problem, True), dense_poses(problem), seeded], fits)
     if fits[0].conclusive or len(problem.field) > LOPSIDED * len(problem.pattern):
         return fits
     # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
     back = problem.reversed
-    starts = Warps.joined([whole_poses(back), whole_poses(back, True), seeded_poses(back)])
-    return _ranked(fits + _refine(back, starts, PATIENT))
+    return _patiently(back, [whole_poses(back), whole_poses(back, True), seeded_poses(back)], fits)
 
 
 def search_from(problem: Problem, starts: Warps) -> list[Fit]:
@@ -37,6 +34,18 @@ def search_from(problem: Problem, starts: Warps) -> list[Fit]:
     if problem.settings.partial or fits[0].evidence > PROMISING * problem.capacity:
         return fits
     return _ranked(fits + _refine(problem, starts, PATIENT))
+
+
+def _patiently(problem: Problem, starts: list[Warps], fits: list[Fit]) -> list[Fit]:
+    """These fits and those of a patient pass.
+
+    Even with `partial`, one cloud may lie wholly in the other. So the pass supposes that, which allows a suppler
+    warp at a price for each point left single, and its best is then finished as a partial fit too.
+    """
+    found = _refine(problem.whole, Warps.joined(starts), PATIENT)
+    if problem.settings.partial and not found[0].conclusive:
+        found.append(converge(problem, found[0].warp))
+    return _ranked(fits + found)
 
 
 def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[Fit]:

@@ -60,13 +60,15 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
         fits, name = search(problem), "warp search"
         pairs = fits[0].problem.rows(fits[0].likeliest_pairs())
     if fits[0].problem.backwards:
-        return _report(target, source, fits, pairs, name, L).swapped()
-    return _report(source, target, fits, pairs, name, L)
+        return _report(target, source, settings.swapped(), fits, pairs, name, L).swapped()
+    return _report(source, target, settings, fits, pairs, name, L)
 
 
-def _report(source: Points, target: Points, fits: list[Fit], pairs: Ints, name: str, L: Floats | None) -> Match:
+def _report(
+    source: Points, target: Points, settings: Settings, fits: list[Fit], pairs: Ints, name: str, L: Floats | None
+) -> Match:
     """From the pattern of the best fit to its field."""
-    best, settings = fits[0], fits[0].problem.settings
+    best = fits[0]
     pairs = pairs if len(pairs) else best.problem.rows(best.nearest_pair())
     pairs = pairs[np.lexsort(pairs.T[::-1])]
     anchors, bends = _anchors(best), settings.model == "deformable"
@@ -74,9 +76,9 @@ def _report(source: Points, target: Points, fits: list[Fit], pairs: Ints, name: 
         source=source,
         target=target,
         pairs=pairs,
-        judge=partial(judge, fits, pairs, source, target),
+        judge=partial(judge, fits, pairs, source, target, settings),
         transform=ThinPlateSpline(*anchors, 1e-6) if bends else fit(settings.model, *anchors, mirrored=best.mirrored),
-        distance=_distance(source, target, pairs, best),
+        distance=_distance(source, target, pairs, best, settings),
         mirrored=best.mirrored,
         method=name,
         settings=settings,
@@ -102,9 +104,8 @@ def _anchors(best: Fit) -> tuple[Floats, Floats]:
     return pattern.in_units(pattern.points[knots]), field.in_units(best.moved[knots])
 
 
-def _distance(source: Points, target: Points, pairs: Ints, best: Fit) -> float:
+def _distance(source: Points, target: Points, pairs: Ints, best: Fit, settings: Settings) -> float:
     """What an unbent map leaves between the pairs, in radii. Without `partial`, single points count too."""
-    settings = best.problem.settings
     ours, theirs = source.points[pairs[:, 0]], target.points[pairs[:, 1]]
     model = "similarity" if settings.model == "deformable" else settings.model
     misfit = relative_residual(fit(model, ours, theirs, mirrored=best.mirrored)(ours), theirs)
