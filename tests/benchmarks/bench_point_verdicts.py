@@ -72,11 +72,23 @@ def found(outcomes):
     return f"{sum(each.match.found for each in outcomes)} of {len(outcomes)}"
 
 
+def by_fifth(rated, right):
+    """The mean confidence and the share right, in each fifth of the scale that has 100 pairs."""
+    fifth = np.minimum(5 * rated, 4).astype(int)
+    return [(rated[fifth == k].mean(), right[fifth == k].mean()) for k in range(5) if np.sum(fifth == k) >= 100]
+
+
+def worst_gap(true, unrelated):
+    """Of lists of (confidence, right): a user may bring true matches only, or a mixture."""
+    bins = [row for part in (true, true + unrelated) for row in by_fifth(*map(np.concatenate, zip(*part, strict=True)))]
+    return max(abs(rated - right) for rated, right in bins)
+
+
 def fifths(outcomes):
     rated = np.concatenate([each.match.confidence for each in outcomes])
-    right, fifth = np.concatenate([each.right for each in outcomes]), np.minimum(5 * rated, 4).astype(int)
-    bins = [fifth == k for k in range(5) if np.sum(fifth == k) >= 100]
-    return ", ".join(f"{rated[rows].mean():.2f}: {right[rows].mean():.2f}" for rows in bins)
+    return ", ".join(
+        "{:.2f}: {:.2f}".format(*row) for row in by_fifth(rated, np.concatenate([e.right for e in outcomes]))
+    )
 
 
 def accuracy():

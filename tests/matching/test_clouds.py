@@ -5,7 +5,9 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from tests.benchmarks import point_families as families
 from tests.benchmarks.bench_clouds import known_rows
+from tests.benchmarks.bench_point_verdicts import CLOUDS, copies, strangers, strongly_bent
 
 import shapematch as sm
 from shapematch.experiments.clouds import bent_copy, pattern_in_clutter, rivals, shared_component, shell
@@ -125,6 +127,27 @@ def test_unrelated_clouds_are_not_found():
     for other in (rng.random((60, 2)), rng.random((12, 2)), sm.datasets.shape("fish").resample(80).points):
         m = match(GLYPH, other)
         assert m.found is False and "Try" in m.reason and len(m.pairs) and m.confidence.max() < 0.5
+
+
+@pytest.mark.parametrize("family", [families.clusters, families.sphere, families.blob, families.cog])
+def test_unrelated_clouds_with_structure_are_not_found_but_copies_are(family):
+    rng = np.random.default_rng(0)
+    assert not any(m.found for m, _ in strangers([family], CLOUDS, [100], rng))
+    true = list(copies([family], CLOUDS[:1], [40] * 3, [0.001], rng))
+    assert any(m.found for m, _ in true) and all(m.found == (right.mean() > 0.9) for m, right in true)
+
+
+@pytest.mark.parametrize("name", sm.datasets.CHARACTERS)
+def test_separate_samples_are_found_though_no_pair_is_sure(name):
+    m = match(*(sm.datasets.character(name, 150, seed) for seed in (0, 1)))
+    assert m.found and m.confidence.mean() < 0.4
+
+
+def test_partial_costs_little_when_one_side_has_all_the_extra_points():
+    cases = [strongly_bent(sm.datasets.character(name, 105), k) for k, name in enumerate(sm.datasets.CHARACTERS)]
+    matches = [match(case.source, case.target, partial=True) for case in cases]
+    assert sum(case.error(m) > 0.05 for case, m in zip(cases, matches, strict=True)) <= 1
+    assert all(m.settings.partial for m in matches)
 
 
 def test_confident_pairs_are_right():

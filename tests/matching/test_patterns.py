@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from tests.benchmarks import point_families as families
+from tests.benchmarks.bench_point_verdicts import PATTERNS, copies, outcome, specimens, strangers
 
 import shapematch as sm
+from shapematch.experiments.clouds import shell
 from shapematch.experiments.point_sets import photograph, trial
 from shapematch.experiments.posing import random_pose
 from shapematch.geometry.kdtree import build_tree, nearest
@@ -86,6 +89,42 @@ def test_unrelated_sets_are_not_found(kind, arguments):
         points = points**4 if kind == "clustered" else points
         m = sm.match(points[:12] * {"tiny": 1e-3, "huge": 1e3}.get(kind, 1), points[12:], **arguments)
         assert not m.found and "NOT FOUND" in repr(m) and "Try" in m.reason
+
+
+@pytest.mark.parametrize("family", [families.ring, families.doubles, families.lattice, families.triples, families.cog])
+def test_unrelated_sets_with_structure_are_not_found_but_copies_are(family):
+    rng = np.random.default_rng(0)
+    for m, _ in strangers([family], PATTERNS, [36], rng):
+        assert not m.found and m.confidence.max() <= 0.9
+    for m, _ in copies([family], PATTERNS[:4], [36], [0.001], rng):
+        assert m.found and "once in" not in m.reason
+
+
+def test_one_wing_is_found_on_another(data):
+    cases = specimens(families.wings(), 40, np.random.default_rng(0))
+    wings = [outcome(case, model="similarity") for case in cases]
+    assert np.mean([m.found for m, right in wings if right.all()]) >= 0.9
+    assert "Contour" not in sm.match(families.wings()[0], 9 * families.wings()[1]).reason
+
+
+def test_a_few_copies_in_the_field_do_not_hide_each_other():
+    rng = np.random.default_rng(0)
+    motif = rng.uniform(size=(12, 2))
+    field = np.vstack([motif @ random_pose(rng).matrix + 4 * k for k in range(4)])
+    m = sm.match(motif, field + rng.normal(0, 0.003, field.shape))
+    assert m.found and m.confidence.mean() < 0.9
+
+
+def test_separate_samples_of_a_surface_are_sent_to_the_deformable_model():
+    one, other = (points[np.argsort(points[:, 2])] for points in (shell(150, seed).points for seed in (0, 1)))
+    m = sm.match(one, other)
+    assert not m.found and 'model="deformable"' in m.reason and "Contour" not in m.reason
+
+
+def test_a_failed_match_of_large_sets_still_pairs_one_to_one():
+    points = np.random.default_rng(0).uniform(size=(700, 2))
+    m = sm.match(points, 25.4 * points)
+    assert not m.found and "similarity" in m.reason and sorted(m.pairs[:, 1]) == list(range(700))
 
 
 def test_partial_leaves_missing_and_spurious_points_unpaired():

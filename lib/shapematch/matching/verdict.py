@@ -6,6 +6,8 @@ from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
 from shapematch.matching.settings import Settings
 
+UNFOUND = 0.85  # the most that a placement is trusted without being found
+
 
 def explain(found: bool, rivalled: bool, pairs: int, source: Points, target: Points, settings: Settings) -> str:
     """With what to try if it is no. `pairs` fit closely, and `rivalled` says that other placements do too."""

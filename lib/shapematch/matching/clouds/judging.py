@@ -5,6 +5,7 @@ themselves: the placements that lost, and the winner with its detail scrambled, 
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,40 +20,86 @@ from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Cloud, Problem
 from shapematch.matching.clouds.starts import seeded_poses, whole_poses
 from shapematch.matching.clouds.warps import Warps, farthest_rows
+from shapematch.matching.patterns.rivals import distinct
+from shapematch.matching.patterns.search import search
+from shapematch.matching.patterns.task import task_of
 from shapematch.matching.result import Verdict
 from shapematch.matching.settings import Settings
-from shapematch.matching.verdict import explain
+from shapematch.matching.verdict import UNFOUND, explain
+from shapematch.solvers.bases import BUDGET, Budget
 
 ODDS = 7  # the log evidence that is a thousand to one
-LEAD_SHARE = 0.3  # of its evidence, by which third place must be beaten
-LEAD_ROOTS = 1.5  # and either null by this many times the root of the number of pairs
+LEAD_SHARE = 0.15  # of its evidence, by which third place must be beaten
+LEAD_ROOTS = 2.0  # and by this many times the root of the number of pairs
+TRUSTED = 1.5  # the lead over third place, in those roots, at which a placement is right half the time
+BLURRED = 2.0  # the squared ratio of gap to noise below which partners are mostly mistaken
 PIECES, PIECE = 8, 9  # the most pieces that are scrambled, and the points that one should hold
 ELSEWHERE = 0.3  # in radii of what is paired
 
 
+class Nulls(NamedTuple):
+    """The fits, the answer first, and the evidence that each null gathers."""
+
+    fits: list[Fit]
+    third: float
+    scrambled: float
+
+    @classmethod
+    def of(cls, fits: list[Fit]) -> "Nulls":
+        best = fits[0]
+        if best.conclusive and best.noise <= LEAST_NOISE:  # an exact copy is there, in however many ways
+            return cls(fits, 0.0, 0.0)
+        fits = fits + _repeated(best) + ([] if best.conclusive else _varied(best.problem))
+        return cls(fits, max(_third_place(fits), 0), _scrambled(best))
+
+    @property
+    def unit(self) -> float:
+        """Evidence is a sum over pairs, so chance moves it by about the root of their number."""
+        return float(np.sqrt(self.fits[0].chances.sum()) + 1)
+
+    @property
+    def lead(self) -> float:
+        """In those units. Above 0 means found."""
+        bar = max((1 + LEAD_SHARE) * self.third + LEAD_ROOTS * self.unit, self.scrambled)
+        return (self.fits[0].evidence - bar - ODDS) / self.unit
+
+    def confidence(self, pairs: Ints) -> Floats:
+        """The chance that each pair joins a point to its very own copy, averaged over the fits.
+
+        Chances under one warp ignore that a row of points may have slid along by one place, or that the clouds
+        may be separate samples of a shape. Both become likely as the noise nears the gaps between points.
+        """
+        best, posteriors = self.fits[0], np.array([fit.posterior for fit in self.fits])
+        weights = np.exp((posteriors - posteriors.max()) / best.tie)
+        chances = weights @ [fit.chance_of(_facing(fit, best, pairs)) for fit in self.fits] / weights.sum()
+        apart = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / BLURRED)
+        trust = expit(2 * ((best.evidence - self.third) / self.unit - TRUSTED))
+        return np.asarray(np.clip(chances * apart * (trust if self.lead > 0 else min(trust, UNFOUND)), 0, 1))
+
+
 def judge(fits: list[Fit], pairs: Ints, source: Points, target: Points, settings: Settings) -> Verdict:
     """On the first fit, whose `pairs` run from its pattern, the source, to its field."""
-    best, third, scrambled = fits[0], 0.0, 0.0
-    if not _self_evident(best):
-        fits = fits + _varied(best.problem)
-        third, scrambled = max(_third_place(fits), 0), _scrambled(best)
-    unit = np.sqrt(best.chances.sum()) + 1
-    lead = best.evidence - max((1 + LEAD_SHARE) * third, scrambled) - LEAD_ROOTS * unit - ODDS
-    rivalled = third > max(scrambled, LEAD_ROOTS * unit + ODDS)
-    reason = explain(bool(lead > 0), bool(rivalled), len(pairs), source, target, settings)
-    return Verdict(bool(lead > 0), reason, _confidence(fits, pairs) * expit(lead / unit + 2))
-
-
-def _self_evident(fit: Fit) -> bool:
-    """Whether the fit is exact, or repeats the unevenness of the gaps between points, as only a copy can."""
-    gaps = fit.problem.tree.query(fit.problem.field.points, 2)[0][:, 1]
-    return fit.conclusive and fit.noise <= max(np.ptp(np.quantile(gaps, [0.25, 0.75])) / 2, LEAST_NOISE)
+    nulls = Nulls.of(fits)
+    found, rivalled = bool(nulls.lead > 0), nulls.third > max(nulls.scrambled, nulls.unit + ODDS)
+    return Verdict(found, explain(found, rivalled, len(pairs), source, target, settings), nulls.confidence(pairs))
 
 
 def _varied(problem: Problem) -> list[Fit]:
     starts = Warps.joined([whole_poses(problem), whole_poses(problem, True), seeded_poses(problem)])
     warps = anneal(problem, starts, VARIED)[0]
     return [converge(problem, warps.take(np.array([h]))) for h in range(len(warps))]
+
+
+def _repeated(fit: Fit) -> list[Fit]:
+    """The same warp, turned or shifted onto other points. Annealing blurs away the repeats of a lattice or a cog."""
+    problem, warp = fit.problem, fit.warp
+    if fit.noise > problem.spacing / 2:
+        return []
+    task = task_of(fit.moved, problem.field.points, Settings("rigid", partial=True))
+    met = distinct(search(task, problem.settings.reflection, Budget(BUDGET // 100)), 6)
+    poses = [c.pose for c in met if c.log_chance < 0]
+    moves = (Warps(warp.linear @ pose[:-1], warp.shift @ pose[:-1] + pose[-1], warp.bend @ pose[:-1]) for pose in poses)
+    return [converge(problem, move) for move in moves]
 
 
 def _third_place(fits: list[Fit]) -> float:
@@ -89,16 +136,3 @@ def _scrambled(fit: Fit) -> float:
     linear = np.eye(points.shape[1])[None] * pattern.size / field.size
     start = Warps.similarities(linear, 0 * points[:1], (pattern.centre - field.centre)[None] / field.size)
     return converge(problem, start).evidence
-
-
-def _confidence(fits: list[Fit], pairs: Ints) -> Floats:
-    """The chance that each pair joins a point to its very own copy, averaged over the fits, if any is right.
-
-    Chances under one warp ignore that a row of points may have slid along by one place, or that the clouds
-    may be separate samples of a shape. Both become likely as the noise nears the gaps between points.
-    """
-    best, posteriors = fits[0], np.array([fit.posterior for fit in fits])
-    weights = np.exp((posteriors - posteriors.max()) / best.tie)
-    each = [fit.chance_of(_facing(fit, best, pairs)) for fit in fits]
-    distinct = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / 8)
-    return np.asarray(np.clip(weights @ np.array(each) / weights.sum() * distinct, 0, 1))

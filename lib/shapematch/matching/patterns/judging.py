@@ -6,6 +6,7 @@ left, as in a lattice, lets the placements that lost beat that count too, and th
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -16,11 +17,19 @@ from shapematch.matching.patterns.false_alarms import LOG_FOUND, RESOLUTION, log
 from shapematch.matching.patterns.refinement import Task, chances_at
 from shapematch.matching.patterns.rivals import distinct, pair_leftovers
 from shapematch.matching.patterns.search import Candidate
+from shapematch.matching.verdict import UNFOUND
 
 NEIGHBOURS = 5  # that measure the density and the dimension
 ERRORS = 3  # the standard errors by which a dimension or a lead must stand out
 MOST_COPIES = 8  # a pattern that fits in more separate places than this is just what the field is made of
-EVEN_ODDS, SOFTNESS = 2.0, 2.0  # the log false alarms at which a placement is right half the time, and their unit
+BENEFIT = 3.0  # the log odds on a placement that is just as good as chance
+STEEPNESS = 8.0  # and how fast they fall with its log false alarms a pair
+
+
+class Standing(NamedTuple):
+    found: bool
+    rivalled: bool  # whether only the placements that lost keep it from being found
+    trust: float  # the chance that it is right, rivals aside
 
 
 class Null:
@@ -34,25 +43,27 @@ class Null:
         logs = np.log(gaps[:, -1:] / gaps[:, :-1])
         self.dimensions = float(min((logs.size + ERRORS * logs.size**0.5 + 1) / (logs.sum() + 1e-9), self.tree.m))
 
-    def standing(self, match: Candidate, losers: list[Candidate]) -> tuple[float, bool]:
-        """The log false alarms of a match once the losers have had their say, and whether they changed the verdict."""
-        alarms, field = self.log_false_alarms(match), self.task.field
-        exact = match.images.min() >= 0 and match.variance < (1e-4 * field.typical) ** 2
-        if exact or alarms > 0:
-            return alarms, False
+    def standing(self, match: Candidate, losers: list[Candidate]) -> Standing:
+        alarms = self.log_false_alarms(match)
+        exact = match.images.min() >= 0 and match.variance < (1e-4 * self.task.field.typical) ** 2
+        bar = 0.0 if exact or alarms > 0 else self._bar(match, losers)
+        found = alarms - bar + min(-bar, ERRORS * math.sqrt(match.pairs * self.dimensions)) < LOG_FOUND
+        trust = float(expit(BENEFIT - STEEPNESS * (alarms - bar) / (match.pairs + 1)))
+        return Standing(found, alarms < LOG_FOUND and not found, trust if found else min(trust, UNFOUND))
+
+    def _bar(self, match: Candidate, losers: list[Candidate]) -> float:
+        """The log false alarms of third place, if below 0. The second may be the twin of a pattern with like sides."""
         rivals = distinct([match, *losers], MOST_COPIES + 1)[1:]
         if len(rivals) < MOST_COPIES:  # a few copies elsewhere in the field take nothing from this one
             rivals = [r for r in rivals if np.isin(r.images[r.images >= 0], match.images).any()]
-        # The best rival is excused, since it may be the mirror twin of a pattern with two like sides.
-        bar = sorted([0.0, 0.0, *map(self.log_false_alarms, rivals)])[1]
-        lead = min(-bar, ERRORS * math.sqrt(match.pairs * self.dimensions))
-        return alarms - bar + lead, alarms < LOG_FOUND <= alarms - bar + lead
+        return sorted([0.0, 0.0, *map(self.log_false_alarms, rivals)])[1]
 
     def log_false_alarms(self, match: Candidate) -> float:
         task, field = self.task, self.task.field
         if not math.isfinite(match.log_chance):
             return math.inf
-        images = match.images if task.freedom.partial else pair_leftovers(task, match)
+        whole = not task.freedom.partial and 2 * match.pairs > len(match.images)
+        images = pair_leftovers(task, match) if whole else match.images
         misses = task.pattern @ match.pose[:-1] + match.pose[-1] - field.tree.points[images]
         squares, own = np.sum(misses**2, axis=1), match.images >= 0
         log_spacing = float(np.log(field.spacing[images[own]]).mean())
@@ -86,10 +97,10 @@ class Null:
         return np.asarray(np.maximum(gaps, 1e-3 * self.task.field.typical))
 
 
-def confidence(task: Task, images: Ints, match: Candidate, rivals: list[Candidate], standing: float) -> Floats:
-    """The chance that each point's image is right: that no neighbour is, nor a rival, and that not all is chance."""
+def confidence(task: Task, images: Ints, match: Candidate, rivals: list[Candidate]) -> Floats:
+    """The chance that each point's image is right, and not a neighbour or a rival's, if the pattern is there at all."""
     chances = chances_at(task, images, match.pairs, match.pose, match.metric, match.variance)
     logs = np.minimum([c.log_chance for c in rivals], 1e9)
     weights = np.exp(logs.min() - logs)
     agree = [(c.images == images) | ((c.images < 0) & (not c.contradicts(match))) for c in rivals]
-    return np.asarray(np.minimum(chances, weights @ agree / weights.sum()) * expit((EVEN_ODDS - standing) / SOFTNESS))
+    return np.asarray(np.minimum(chances, weights @ agree / weights.sum()))

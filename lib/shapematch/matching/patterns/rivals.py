@@ -10,7 +10,8 @@ from shapematch.matching.patterns.refinement import Task
 from shapematch.matching.patterns.search import Candidate
 
 NEGLIGIBLE = 7.0  # a match whose log evidence lies this far below the best is no rival
-MAX_LEFTOVER_CELLS = 4_000_000
+ASSIGNMENT_WORK, BLOCK = 10**8, 16  # leftovers that would cost more to pair at once go by blocks of this size
+MAX_LEFTOVER_CELLS = 200_000_000
 
 
 def choose(task: Task, candidates: list[Candidate]) -> list[Candidate]:
@@ -56,16 +57,17 @@ def pair_leftovers(task: Task, candidate: Candidate) -> Ints:
     from scipy.optimize import linear_sum_assignment
     from scipy.spatial.distance import cdist
 
-    moved = task.pattern @ candidate.pose[:-1] + candidate.pose[-1]
-    left = np.flatnonzero(images < 0)
-    # Blocks keep the tables small; only a failed match of large sets needs more than one.
-    block = max(1, MAX_LEFTOVER_CELLS // (len(points) - len(images) + len(left)))
-    for start in range(0, min(len(left), 50 * block), block):
-        rows, free = left[start : start + block], np.setdiff1d(np.arange(len(points)), images)
-        costs = cdist(moved[rows], points[free], "mahalanobis", VI=candidate.metric)
+    root = np.linalg.cholesky(candidate.metric)
+    moved, points = (task.pattern @ candidate.pose[:-1] + candidate.pose[-1]) @ root, points @ root
+    left, vacant = np.flatnonzero(images < 0), ~np.isin(np.arange(len(points)), images)
+    # The best assignment takes cubic time when nothing fits, and cannot be interrupted.
+    block = len(left) if len(left) ** 2 * vacant.sum() <= ASSIGNMENT_WORK else BLOCK
+    for start in range(0, min(len(left), MAX_LEFTOVER_CELLS // max(vacant.sum(), 1)), block):
+        rows, free = left[start : start + block], np.flatnonzero(vacant)
+        costs = cdist(moved[rows], points[free])
         banned = np.isin(free * len(images) + rows[:, None], task.forbidden)
         i, j = linear_sum_assignment(np.where(banned, 2 * costs.sum() + 1, costs))
-        images[rows[i]] = np.where(banned[i, j], -1, free[j])
+        images[rows[i]], vacant[free[j]] = np.where(banned[i, j], -1, free[j]), banned[i, j]
     return images
 
 

@@ -34,7 +34,7 @@ _MODELS = {"rigid": RIGID, "similarity": SIMILARITY, "affine": AFFINE}
 
 def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     """Match by the search over poses, or by the one solver that the settings name."""
-    method, task = settings.method, _task(source.points, target.points, settings)
+    method, task = settings.method, task_of(source.points, target.points, settings)
     if method is None:
         met, proved = _search(task, settings)
         best, *rivals = choose(task, met)
@@ -89,12 +89,12 @@ def _judge(
 
     null, losers = Null(task, answer), met or _search(task, settings)[0]
     rivals = choose(task, losers)
-    standing, rivalled = null.standing(answer, losers)
+    found, rivalled, trust = null.standing(answer, losers)
     nearest = answer if met else max(rivals, key=lambda c: np.count_nonzero(c.images == images))
-    chances = confidence(task, images, nearest, rivals, standing if met else null.standing(nearest, losers)[0])
-    reason = explain(standing < LOG_FOUND, rivalled, answer.pairs, source, target, settings)
+    chances = confidence(task, images, nearest, rivals) * (trust if met else null.standing(nearest, losers).trust)
+    reason = explain(found, rivalled, answer.pairs, source, target, settings)
     reason += " The search stopped at its budget, so optimality is not proved." if proved is False else ""
-    return Verdict(standing < LOG_FOUND, reason, chances[images >= 0])
+    return Verdict(found, reason, chances[images >= 0])
 
 
 def _distance(moved: Floats, reached: Floats) -> float:
@@ -102,7 +102,7 @@ def _distance(moved: Floats, reached: Floats) -> float:
     return relative_residual(moved, reached) if (reached != reached[:1]).any() else math.inf
 
 
-def _task(pattern: Floats, points: Floats, settings: Settings) -> Task:
+def task_of(pattern: Floats, points: Floats, settings: Settings) -> Task:
     d, model = pattern.shape[1], _MODELS[settings.model]
     rank = len(spread_base(pattern, d + 1)) - 1
     parameters = d * (rank + 1) if model == AFFINE else d + rank * (2 * d - rank - 1) // 2 + (model == SIMILARITY)
