@@ -244,3 +244,9 @@ def test_real_specimens_keep_their_pose_or_are_put_right(data):
         upset = cases.with_a_tenth_upset(saved)[0]
         assert not cases.astray(correspond(upset), upset, saved).any()
     assert cases.disagreement(correspond(hands, 200).points, hands) < 0.06
+
+
+def test_most_fishes_that_face_the_other_way_are_put_right(data):
+    fishes = cases.specimens(data, "fishes")[0]
+    upset = cases.with_a_tenth_upset(fishes)[0]
+    assert cases.astray(correspond(upset), upset, fishes).sum() <= 6  # of 21

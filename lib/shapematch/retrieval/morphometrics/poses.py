@@ -50,10 +50,9 @@ def settle_poses(
     voters = voters_among(len(walks))
     panel = _Readings(walks[voters], anchors[voters], closed)
     habits, kinship, seed = _survey(panel, reflection, upright)
-    settled, places, prices = _grow(panel, habits, kinship, seed)
-    if (prices > habits.prices).any():
-        habits = replace(habits, prices=np.maximum(prices, habits.prices))
-        settled, places, _ = _grow(panel, habits, kinship, seed)
+    settled, places, wary = _grow(panel, habits, kinship, seed)
+    if (wary.prices > habits.prices).any():
+        settled, places, _ = _grow(panel, habits := wary, kinship, seed)
     columns = []
     for block in blocks(len(walks), 8):
         readings, members = _Readings(walks[block], anchors[block], closed), np.arange(len(walks))[block]
@@ -131,11 +130,15 @@ class _Habits:
     prices: Floats
     #: The share of each price that each reading pays, whatever its angle.
     dues: Floats
+    #: The turn that goes with the mirroring that changes the specimens least, if they share a pose.
+    symmetry: complex = 0
 
     def scores(self, support: Complexes, kinship: Floats) -> Floats:
         """The log of each reading's support, less its price."""
         votes, tilted = np.log(np.abs(support) + 1e-30), self._tilted(support)
         price = np.maximum((self.prices @ self.dues).astype(np.float32), float(self.prices[0]) * tilted)
+        if self.symmetry:  # a fish mirrored back to belly is hard to tell, but mirrored head to tail it is not
+            price -= 0.75 * max(np.diff(self.prices)[0], 0) * (self.dues[1] > 0) * self._tilted(support / self.symmetry)
         # A group that is merely different fits the rest much worse than it fits itself, however it is turned.
         foreign = np.maximum(np.log(kinship[:, None] / 2**SHARPNESS + 1e-30) - votes, 0) * self.upright
         return np.asarray(votes - price - foreign * np.maximum(tilted, self.dues.any(axis=0)))
@@ -187,8 +190,8 @@ def _survey(panel: _Readings, reflection: bool, upright: bool | None) -> tuple[_
     return habits, _kinship(_votes(fits)), int(likeness.round(5).argmax())
 
 
-def _grow(panel: _Readings, habits: _Habits, kinship: Floats, seed: int) -> tuple[Complexes, Complexes, Floats]:
-    """The settled shape of each voter, the usual place of each landmark, and the prices that chance would not pay."""
+def _grow(panel: _Readings, habits: _Habits, kinship: Floats, seed: int) -> tuple[Complexes, Complexes, _Habits]:
+    """The settled shape of each voter, the usual place of each landmark, and the habits, priced above chance."""
     support, chosen = np.zeros(panel.shapes.shape[:2], dtype=np.complex64), np.zeros(len(kinship), dtype=int)
     settled, places = panel.shapes[:, 0].copy(), panel.places[seed, 0].copy()
     newest, waiting = seed, np.arange(len(settled))
@@ -204,9 +207,11 @@ def _grow(panel: _Readings, habits: _Habits, kinship: Floats, seed: int) -> tupl
         settled[newest] = panel.shapes[newest, chosen[newest]] * _unit(support[newest, chosen[newest]]).conj()
         places += panel.places[newest, chosen[newest]]
     logs = np.log(np.abs(support) + 1e-30)
-    best = [np.where(rivals, logs, -np.inf).max(axis=1) for rivals in panel.rivals(chosen)]
-    usual_leads = np.median(logs[np.arange(len(logs)), chosen] - np.array(best), axis=1)
-    return settled, places, SHARPNESS * np.log(CLEAR_BY_CHANCE) - 1.7 * usual_leads.clip(0)
+    rows, rivals = np.arange(len(logs)), np.where(panel.rivals(chosen), logs, -np.inf)
+    usual_leads = np.median(logs[rows, chosen] - rivals.max(axis=2), axis=1)
+    prices = np.maximum(SHARPNESS * np.log(CLEAR_BY_CHANCE) - 1.7 * usual_leads.clip(0), habits.prices)
+    symmetry = complex(_unit(support[rows, rivals[1].argmax(axis=1)]).sum()) * habits.upright
+    return settled, places, replace(habits, prices=prices, symmetry=symmetry)
 
 
 def _adjusted(support: Complexes, mirrored: Bools, found: int, degrees: float, mirror: bool) -> int:
