@@ -39,15 +39,18 @@ def _fit(engine, cases):
     doubted = np.array([bool(m.judge.doubt) for m in matches])
     weights, counts = _weights(signs, related, doubted), np.array([len(m.pairs) for m in matches])
     says = np.where(related, 1 / related.sum(), 1 / (~related).sum()) / counts
-    evidence, doubted, says = (np.repeat(values, counts) for values in (signs @ weights, doubted, says))
+    bent = [m.judge.rough.bent for m in matches]
+    evidence, doubted, bent, says = (np.repeat(values, counts) for values in (signs @ weights, doubted, bent, says))
     agreed = np.concatenate([m.judge.agreed for m in matches])
     right = np.concatenate([case.right(m) for case, m in zip(cases, matches, strict=True)])
 
     def surprise(scale):
-        chances = np.clip(chance_right(evidence, agreed, doubted, scale), 0.01, 0.99)
+        chances = np.clip(chance_right(evidence, agreed, doubted, bent, scale), 0.01, 0.99)
         return -says @ np.log(np.where(right, chances, 1 - chances))
 
-    return weights, minimize(surprise, (1, 0, -1, 0.9), bounds=[(0, 9), (-9, 9), (-30, 0), (0.5, 1)]).x.round(2)
+    return weights, minimize(
+        surprise, (1, 0, -1, 0.9, 0.9), bounds=[(0, 9), (-9, 9), (-30, 0), (0.5, 1), (0.5, 1)]
+    ).x.round(2)
 
 
 def _ordered(case):

@@ -42,16 +42,18 @@ class Judge:
     def __call__(self) -> Verdict:
         weights, scale = self.null.numbers
         evidence = float(np.append(self.null.signs(self.rough), 1) @ weights)
-        confidence = chance_right(evidence, self.agreed, bool(self.doubt), scale)
+        confidence = chance_right(evidence, self.agreed, bool(self.doubt), self.rough.bent, scale)
         found = evidence > 0 and not self.doubt
         return Verdict(found, "" if found else self.doubt or NO_FIT, confidence)
 
 
-def chance_right(evidence: Floats | float, agreed: Floats, doubted: Floats | bool, scale: Numbers) -> Floats:
-    """That the shapes are related, times that no rival is the true place."""
-    slope, lead, doubt, ceiling = scale
+def chance_right(
+    evidence: Floats | float, agreed: Floats, doubted: Floats | bool, bent: Floats | bool, scale: Numbers
+) -> Floats:
+    """That the shapes are related, times that no rival is the true place, times that the pair is then right."""
+    slope, lead, doubt, rigid, supple = scale
     related = 0.5 + 0.5 * np.tanh((slope * np.where(doubted, doubt, evidence) + lead) / 2)
-    return np.asarray(ceiling * related * np.minimum(agreed, 1))
+    return np.asarray(np.where(bent, supple, rigid) * related * np.minimum(agreed, 1))
 
 
 def surrogates(points: Complexes, closed: bool, count: int, seed: int) -> list[Complexes]:
