@@ -1,8 +1,9 @@
 """The fitted families of tests/benchmarks/contour_families.py, the first 20 hands, and poses of the built-in shapes.
 Seeds count from 0.
 
-A logistic regression weighs the signs, and the threshold lets through 2% of the unrelated pairs. Confidence is fitted
-to the pairs by maximum likelihood, with related and unrelated shapes taken to be equally common.
+A logistic regression weighs the signs, and the threshold lets through 3% of the unrelated parts and 2% of the
+unrelated stretches. Confidence is fitted to the pairs by maximum likelihood, with related and unrelated shapes
+taken to be equally common.
 """
 
 import numpy as np
@@ -16,7 +17,6 @@ from shapematch.matching.parts.verdict import chance_right
 from shapematch.matching.settings import Settings
 
 NAMES = ("PART_EVIDENCE", "PART_CONFIDENCE", "STRETCH_EVIDENCE", "STRETCH_CONFIDENCE")
-FALSE_ALARMS = 0.02
 
 
 def fit():
@@ -29,15 +29,15 @@ def fit():
         stretches += [*trials.unrelated_stretches(outlines[:70], seed), *trials.true_stretches(outlines[:60], seed)]
     stretches = [trial for trial in stretches if trial.source.length <= trial.target.length or trial.truth is None]
 
-    return dict(zip(NAMES, [*_fit(match_part, parts), *_fit(match_stretch, stretches)], strict=True))
+    return dict(zip(NAMES, [*_fit(match_part, parts, 0.03), *_fit(match_stretch, stretches, 0.02)], strict=True))
 
 
-def _fit(engine, cases):
+def _fit(engine, cases, false_alarms):
     matches = [engine(*_ordered(case), Settings("similarity")) for case in cases]
     signs = np.array([[*m.judge.null.signs(m.judge.rough), 1] for m in matches])
     related = np.array([case.truth is not None for case in cases])
     doubted = np.array([bool(m.judge.doubt) for m in matches])
-    weights, counts = _weights(signs, related, doubted), np.array([len(m.pairs) for m in matches])
+    weights, counts = _weights(signs, related, doubted, false_alarms), np.array([len(m.pairs) for m in matches])
     says = np.where(related, 1 / related.sum(), 1 / (~related).sum()) / counts
     bent = [m.judge.rough.bent for m in matches]
     evidence, doubted, bent, says = (np.repeat(values, counts) for values in (signs @ weights, doubted, bent, says))
@@ -57,10 +57,10 @@ def _ordered(case):
     return sorted([case.source, case.target], key=lambda contour: (contour.closed, contour.length))
 
 
-def _weights(signs, related, doubted):
+def _weights(signs, related, doubted, false_alarms):
     def surprise(weights):
         return np.logaddexp(0, np.where(related, -1, 1) * (signs @ weights))[~doubted].sum()
 
     weights = minimize(surprise, np.zeros(signs.shape[1])).x
-    weights[-1] -= np.quantile(np.where(doubted, -99, signs @ weights)[~related], 1 - FALSE_ALARMS)
+    weights[-1] -= np.quantile(np.where(doubted, -99, signs @ weights)[~related], 1 - false_alarms)
     return weights.round(2)

@@ -26,11 +26,11 @@ BENT_BELOW = 7  # a part is bent if its supple energy is below this many times i
 STRETCH_WEIGHTS = (21.92, 0.5, 0.83, -1.48, 2.32, 3.16, 0.4, 2.34, -17.97)
 
 # Topic: placements
-PART_EVIDENCE = (2.07, 4.53, -4.67)  # weights of the signs that a part belongs to an outline
+PART_EVIDENCE = (2.07, 4.53, -3.77)  # weights of the signs that a part belongs to an outline
 STRETCH_EVIDENCE = (1.1, -3.75)  # of those that two contours share a stretch
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the ceilings if rigid and if bent.
-PART_CONFIDENCE = (1.28, 2.55, -2.89, 0.98, 0.92)
-STRETCH_CONFIDENCE = (0.98, 0.67, -4.58, 1.0, 0.92)
+PART_CONFIDENCE = (1.28, 1.41, -1.99, 0.98, 0.97)
+STRETCH_CONFIDENCE = (0.98, 0.67, -4.58, 1.0, 0.9)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

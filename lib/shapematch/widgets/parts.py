@@ -145,7 +145,7 @@ class Fragments(View):
             f"one = broken(shape, 0.22, 0.91, seed={v.crack})[0]\n"
             f"other = broken(shape, 0.22, 0.91, seed={v.crack + 50 * v.stranger})[1]\n"
             f"one = sm.perturb.noise(sm.perturb.rotate(one, 100), {v.noise:g})\n"
-            "m = sm.match(one, other, partial=True, reflection=False)"
+            "m = sm.join(one, other)"
         )
 
 
