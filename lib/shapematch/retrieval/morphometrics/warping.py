@@ -34,7 +34,7 @@ ROUNDS = (
 )
 SAMPLES, PER_ROW = 1536, 6  # samples along a specimen, and how many of them a round uses to each step along the mean
 # The weights of position, heading and stretch beside 1 for turning. In the fine rounds, corners decide.
-COARSE_WEIGHTS, FINE_WEIGHTS = (2.0, 0.3, 0.12), (0.05, 0.01, 0.05)
+COARSE_WEIGHTS, FINE_WEIGHTS = (2.0, 0.3, 0.25), (0.05, 0.01, 0.05)
 NEIGHBOURS = 10
 POSTURE = 0.025  # differences broader than this share of the length are posture
 
