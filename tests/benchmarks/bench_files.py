@@ -12,7 +12,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 import shapematch as sm
-from shapematch.io.images import object_mask, trace
+from shapematch.io.images.tracing import object_mask, trace
 
 from .harness import Figure, data_folder, duration, peak_megabytes, race, seconds
 

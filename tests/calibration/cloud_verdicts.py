@@ -5,12 +5,10 @@ The two leads find the most true matches, less twenty for each unrelated pair th
 found. The two numbers of the confidence leave the least gap between it and the share right in any fifth.
 """
 
-from itertools import product
-from unittest.mock import patch
-
 import numpy as np
 from tests.benchmarks import point_families as families
 from tests.benchmarks.bench_point_verdicts import CLOUDS, Outcome, copies, outcome, specimens, strangers, worst_gap
+from tests.calibration._search import grid_search
 
 import shapematch as sm
 from shapematch.experiments.clouds import SHARING, shared_component
@@ -18,15 +16,7 @@ from shapematch.matching.clouds import judging
 
 LEADS = {"LEAD_SHARE": (0.3, 0.15, 0.0), "LEAD_ROOTS": (2.0, 1.5, 1.0, 0.5)}
 RATINGS = {"TRUSTED": (0.0, 0.5, 1.0, 1.5, 2.0), "BLURRED": (1.0, 1.5, 2.0, 3.0)}
-NAMES = ()
-
-
-def best(score, grids):
-    def score_of(values):
-        with patch.multiple(judging, **values):
-            return score()
-
-    return max((dict(zip(grids, values, strict=True)) for values in product(*grids.values())), key=score_of)
+NAMES = (*LEADS, *RATINGS)
 
 
 def weighed(outcome):
@@ -55,4 +45,4 @@ def fit():
         parts = ([(nulls.confidence(pairs), right) for nulls, pairs, right in part] for part in (true, unrelated))
         return -worst_gap(*parts)
 
-    return best(finds, LEADS) | best(honesty, RATINGS)
+    return grid_search(finds, LEADS) | grid_search(honesty, RATINGS)

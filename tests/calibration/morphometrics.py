@@ -11,9 +11,9 @@ from tests.benchmarks import specimen_cases as cases
 from tests.benchmarks.harness import data_folder
 
 import shapematch as sm
-from shapematch.retrieval.morphometrics import warping
+from shapematch.matching import fitted
 
-NAMES = ()
+NAMES = ("COARSE_WEIGHTS",)
 
 
 def fit():
@@ -21,7 +21,7 @@ def fit():
     true = np.array(list(map(sm.Contour.locate, fishes, landmarks)))
 
     def cost(weights):
-        with patch.object(warping, "COARSE_WEIGHTS", weights):
+        with patch.object(fitted, "COARSE_WEIGHTS", weights):
             found = cases.positions(sm.Collection(fishes).correspond(200), fishes)
         errors = np.array([cases.landmark_errors(found[:, first::2], true) for first in (0, 1)])
         return errors.mean() + 0.4 * errors.max()

@@ -13,10 +13,10 @@ from tests.benchmarks import point_families as families
 from tests.benchmarks.bench_point_verdicts import PATTERNS, copies, outcome, specimens, strangers, worst_gap
 
 from shapematch.experiments.point_sets import trial
-from shapematch.matching.patterns import judging
+from shapematch.matching import fitted
 
 GRIDS = {"BENEFIT": (3.0, 4.0, 5.0), "STEEPNESS": (3.0, 4.5, 6.0, 8.0)}
-NAMES = ()
+NAMES = tuple(GRIDS)
 
 
 def fit():
@@ -26,7 +26,7 @@ def fit():
     outcomes += [outcome(case, model="similarity") for case in specimens(families.wings(), 50, rng)]
 
     def loss(values):
-        with patch.multiple(judging, **values):
+        with patch.multiple(fitted, **values):
             return worst_gap(*([(m.judge().confidence, right) for m, right in part] for part in (outcomes, unrelated)))
 
     return min((dict(zip(GRIDS, values, strict=True)) for values in product(*GRIDS.values())), key=loss)

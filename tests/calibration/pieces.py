@@ -16,7 +16,7 @@ from shapematch.matching.parts.pieces import after, undone
 from shapematch.matching.parts.seams import clash
 from shapematch.retrieval.assembly.layout import Layout
 
-NAMES = ()
+NAMES = ("SEAM_WEIGHTS",)
 
 
 def fit():
@@ -27,7 +27,7 @@ def fit():
                 rows += _trials(heap, truth)
     clues, right = np.array(rows)[:, :-1], np.array(rows)[:, -1]
     weights = minimize(lambda w: np.logaddexp(0, clues @ w).mean() - (right * (clues @ w)).mean(), np.zeros(6)).x
-    return dict(zip(("BENDS", "CORNERS", "FLUSH"), weights[:3].round(2).tolist(), strict=True))
+    return {"SEAM_WEIGHTS": weights[:3].round(2)}
 
 
 def _trials(heap, truth):

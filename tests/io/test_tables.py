@@ -283,3 +283,17 @@ def test_public_tables(data):
     assert sm.read(data / "stars" / "bsc5.csv").points[0].tolist() == [1.29125, 45.22917]
     hands = sm.read_all(data / "hands" / "hands.csv", kind="contour", wide="xxyy")
     assert [len(hand) for hand in hands.values()] == [56] * 40
+
+
+def test_a_right_ascension_that_may_be_in_hours_is_asked_about(tmp_path):
+    stars = np.random.default_rng(0).uniform((150, 20), (153, 23), (12, 2))
+
+    def read(heading, unit):
+        np.savetxt(tmp_path / "stars.csv", stars / (unit, 1), delimiter=",", header=f"{heading},dec", comments="")
+        return sm.read(tmp_path / "stars.csv").points
+
+    with pytest.raises(ValueError, match="may be in hours"):
+        read("ra", 15)
+    np.testing.assert_allclose(read("ra (h)", 15), stars)
+    np.testing.assert_allclose(read("ra (deg)", 15), stars / (15, 1))
+    np.testing.assert_allclose(read("ra", 1), stars)

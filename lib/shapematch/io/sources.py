@@ -37,13 +37,11 @@ def uploaded_files(uploads: Mapping[str, bytes | Loader]) -> dict[str, Loader]:
     """Files that are already in memory, with any zip among them opened."""
     files: dict[str, Loader] = {}
     for name, data in uploads.items():
-        if callable(data):
-            files[name] = data
-        elif name.lower().endswith(".zip"):
+        if name.lower().endswith(".zip") and not callable(data):
             prefix = f"{name[:-4]}/" if len(uploads) > 1 else ""
             files |= {prefix + path: load for path, load in _zip_files(BytesIO(data), name).items()}
         else:
-            files[name] = partial(bytes, data)
+            files[name] = data if callable(data) else partial(bytes, data)
     return files
 
 

@@ -72,3 +72,19 @@ SLIP_PRICE = 0.05  # the cost of staying on a point, or skipping one
 FAINT_BEND = 0.05  # sideways offsets count by their square root above this, so that gentle bends are heard
 REACH_DECAY = 0.3  # the power of its reach by which a neighbour's offset counts for less
 ALONG_WEIGHT = 0.6  # of an offset along the tangent, over a sideways one
+
+# Topic: patterns
+BENEFIT = 3.0  # the log odds on a placement that is just as good as chance
+STEEPNESS = 8.0  # and how fast they fall with its log false alarms a pair
+
+# Topic: cloud_verdicts
+LEAD_SHARE = 0.15  # of its evidence, by which third place must be beaten
+LEAD_ROOTS = 2.0  # and by this many times the root of the number of pairs
+TRUSTED = 1.5  # the lead over third place, in those roots, at which a placement is right half the time
+BLURRED = 2.0  # the squared ratio of gap to noise below which partners are mostly mistaken
+
+# Topic: pieces
+SEAM_WEIGHTS = (0.26, 2.59, 2.29)  # of the bends that a seam shares, and of its ends at corners and flush edges
+
+# Topic: morphometrics
+COARSE_WEIGHTS = (2.0, 0.3, 0.25)  # of position, heading and stretch, in the first warps to the mean

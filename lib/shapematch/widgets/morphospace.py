@@ -11,8 +11,8 @@ from shapematch.figures.morphospace import morphospace_panel, shapes_trace
 from shapematch.figures.panels import shape_panel
 from shapematch.figures.style import INK, MUTED, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, shortened, tint
 from shapematch.figures.traces import dots, links
-from shapematch.io.tables.writing import csv_text
 from shapematch.io.tps import tps_text
+from shapematch.io.writing import csv_text
 from shapematch.retrieval.morphometrics.result import Correspondence
 from shapematch.widgets.controls import choice, slider
 from shapematch.widgets.file_view import FileView, keywords

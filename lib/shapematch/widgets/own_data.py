@@ -41,8 +41,8 @@ from shapematch.io.images.tracing import thumbnail
 from shapematch.io.options import Shape
 from shapematch.io.reading import IMAGE, SUFFIXES
 from shapematch.io.sources import Loader, files_at, load_file, uploaded_files
-from shapematch.io.tables.writing import csv_text
 from shapematch.io.tps import tps_text
+from shapematch.io.writing import csv_text
 from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
 from shapematch.solvers.restrictions import Pairs

@@ -1,5 +1,3 @@
 """Outlines from pictures: `tracing` leads through `decoding`, `segmentation` or `labels`, and `boundaries`."""
 
-from shapematch.io.images.tracing import object_mask, trace
-
-__all__ = ["object_mask", "trace"]
+from shapematch.io.images.tracing import trace as trace

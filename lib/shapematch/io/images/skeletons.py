@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from shapematch._numeric import check_count
 from shapematch.geometry.coordinates import MAX_POINTS
 from shapematch.geometry.points import Points
-from shapematch.io.images import object_mask
+from shapematch.io.images.tracing import object_mask
 
 
 def skeleton_points(image: ArrayLike, count: int = 200, seed: int = 0, *, name: str | None = None) -> Points:

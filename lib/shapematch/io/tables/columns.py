@@ -41,11 +41,9 @@ def _shapes(table: Table, name: str, options: Options) -> dict[str, Shape]:
     if options.wide or (options.columns is None and (series or table.names[0].startswith("bodyparts"))):
         return _wide_shapes(table, sets, options)
     axes = _coordinate_columns(table, sets, options)
-    _, _, axes = angles = next((s for s in sets if s.frame == "sphere" and {*s.columns} == {*axes}), ("", "", axes))
-    xy = table.numbers(axes, options.decimal)
-    if unit := angles[0] and re.search(r"[\W_](h|hrs?|hours?|rad|radians?)\b", table.names[axes[0]].casefold()):
-        xy = np.degrees(xy) if unit[1].startswith("rad") else xy * (15, 1)
-    spherical = bool(angles[0]) and not (np.abs(xy) > (360, 90)).any()
+    angles = next((each.columns for each in sets if each.frame == "sphere" and {*each.columns} == {*axes}), None)
+    xy = _degrees(table, angles, options) if angles else table.numbers(axes, options.decimal)
+    spherical = bool(angles) and not (np.abs(xy) > (360, 90)).any()
     y_down = table.y_down or any(each.frame == "image" and each.columns == axes for each in sets) or None
     roles = {k: role(heading) for k, heading in enumerate(table.names) if k not in axes and role(heading) != "measure"}
     rest = [k for k in roles if roles[k] or not any(_DECIMAL.fullmatch(str(cell)) for cell in table.columns[k][:20])]
@@ -57,6 +55,16 @@ def _shapes(table: Table, name: str, options: Options) -> dict[str, Shape]:
     _check_gaps(xy, table.lines, allowed=bool(point) and names != [name])
     parts = np.split(rows, np.cumsum(np.bincount(groups))[:-1]) if names[1:] else [rows]
     return _collected(xy, ids, dict(zip(distinct(names), parts, strict=True)), options, y_down, spherical)
+
+
+def _degrees(table: Table, axes: list[int], options: Options) -> Floats:
+    xy, heading = table.numbers(axes, options.decimal), table.names[axes[0]].casefold()
+    if unit := re.search(r"[\W_](h|hrs?|hours?|rad|radians?)\b", heading):
+        return np.asarray(np.degrees(xy) if unit[1].startswith("rad") else xy * (15, 1))
+    width, height = np.ptp(xy, axis=0) * (np.cos(np.radians(xy[:, 1].mean())), 1)
+    if words(heading) == "ra" and "deg" not in heading and len(xy) > 7 and xy[:, 0].max() <= 24 and 5 * width < height:
+        raise table.question(f"{heading!r} may be in hours. Head the column 'ra (h)' or 'ra (deg)'.")
+    return xy
 
 
 def _collected(xy: Floats, ids: Any, rows: dict[str, Ints], options: Options, *frame: Any) -> dict[str, Shape]:

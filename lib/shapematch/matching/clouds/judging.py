@@ -14,6 +14,7 @@ from scipy.special import expit
 from shapematch._numeric import Floats, Ints
 from shapematch.geometry.coordinates import spread
 from shapematch.geometry.points import Points
+from shapematch.matching import fitted
 from shapematch.matching.clouds.annealing import VARIED, anneal
 from shapematch.matching.clouds.em import LEAST_NOISE, converge
 from shapematch.matching.clouds.fit import Fit
@@ -29,10 +30,6 @@ from shapematch.matching.verdict import UNFOUND, explain
 from shapematch.solvers.bases import BUDGET, Budget
 
 ODDS = 7  # the log evidence that is a thousand to one
-LEAD_SHARE = 0.15  # of its evidence, by which third place must be beaten
-LEAD_ROOTS = 2.0  # and by this many times the root of the number of pairs
-TRUSTED = 1.5  # the lead over third place, in those roots, at which a placement is right half the time
-BLURRED = 2.0  # the squared ratio of gap to noise below which partners are mostly mistaken
 PIECES, PIECE = 8, 9  # the most pieces that are scrambled, and the points that one should hold
 ELSEWHERE = 0.3  # in radii of what is paired
 
@@ -60,7 +57,7 @@ class Nulls(NamedTuple):
     @property
     def lead(self) -> float:
         """In those units. Above 0 means found."""
-        bar = max((1 + LEAD_SHARE) * self.third + LEAD_ROOTS * self.unit, self.scrambled)
+        bar = max((1 + fitted.LEAD_SHARE) * self.third + fitted.LEAD_ROOTS * self.unit, self.scrambled)
         return (self.fits[0].evidence - bar - ODDS) / self.unit
 
     def confidence(self, pairs: Ints) -> Floats:
@@ -72,8 +69,8 @@ class Nulls(NamedTuple):
         best, posteriors = self.fits[0], np.array([fit.posterior for fit in self.fits])
         weights = np.exp((posteriors - posteriors.max()) / best.tie)
         chances = weights @ [fit.chance_of(_facing(fit, best, pairs)) for fit in self.fits] / weights.sum()
-        apart = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / BLURRED)
-        trust = expit(2 * ((best.evidence - self.third) / self.unit - TRUSTED))
+        apart = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / fitted.BLURRED)
+        trust = expit(2 * ((best.evidence - self.third) / self.unit - fitted.TRUSTED))
         return np.asarray(np.clip(chances * apart * (trust if self.lead > 0 else min(trust, UNFOUND)), 0, 1))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shapematch._numeric import Complexes, Floats, Ints, inline_kernel, kernel
+from shapematch.matching import fitted
 from shapematch.matching.parts.pieces import MARGIN, MOST_STEPS, Faces, after
 
 TIGHTEST, LOOSEST = 0.3, 2.5  # a seam bears gaps of three times its own, within these bounds
@@ -18,8 +19,7 @@ SEAM = np.dtype(
     [("first", int, 2), ("steps", int, 2), *((name, float) for name in ["gap", "bends", "corners", "flush", "overlap"])]
 )
 Seams = NDArray[np.void]
-#: The weights of the clues, and the evidence at which a join is as likely right as wrong.
-BENDS, CORNERS, FLUSH, EVEN = 0.26, 2.59, 2.29, 8.0
+EVEN = 8.0  # the evidence at which a join is as likely right as wrong
 PLAIN = 0.25  # a crack bends by more than this a step
 BEARABLE = 7.0  # the overlap that jitter alone may cause
 
@@ -28,7 +28,8 @@ def evidence(seams: Seams) -> Floats:
     """The logarithm of how much likelier a real seam is to look like this than an accident is, up to a constant."""
     # Rims and borders are long and plain, and cracks are not.
     bends = seams["bends"] - np.maximum(PLAIN * (seams["steps"][:, 0] - 2 * SHORTEST) - seams["bends"], 0)
-    return np.asarray(BENDS * bends + CORNERS * seams["corners"] + FLUSH * seams["flush"] - clash(seams))
+    per_bend, per_corner, per_flush = fitted.SEAM_WEIGHTS
+    return np.asarray(per_bend * bends + per_corner * seams["corners"] + per_flush * seams["flush"] - clash(seams))
 
 
 def clash(seams: Seams) -> Floats:

@@ -125,7 +125,8 @@ class _Search:
 
         Jitter is many independent errors, so a rigid fit says more, the more its gaps look like jitter.
         """
-        return (self._by_chance - self._log_gaps(rough)) * np.array([self._whiteness(rough), 1])
+        rigid, bent = self._by_chance - self._log_gaps(rough)
+        return np.array([rigid * self._whiteness(rough), bent])
 
     def _whiteness(self, rough: Placement) -> float:
         """Jitter is independent from vertex to vertex, so it shows only on the part's own, unsmoothed ones."""

@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 from scipy.special import expit, gammaln
 
 from shapematch._numeric import Floats, Ints
+from shapematch.matching import fitted
 from shapematch.matching.patterns.false_alarms import LOG_FOUND, RESOLUTION, log_chance, log_poses
 from shapematch.matching.patterns.refinement import Task, chances_at
 from shapematch.matching.patterns.rivals import distinct, pair_leftovers
@@ -22,8 +23,6 @@ from shapematch.matching.verdict import UNFOUND
 NEIGHBOURS = 5  # that measure the density and the dimension
 ERRORS = 3  # the standard errors by which a dimension or a lead must stand out
 MOST_COPIES = 8  # a pattern that fits in more separate places than this is just what the field is made of
-BENEFIT = 3.0  # the log odds on a placement that is just as good as chance
-STEEPNESS = 8.0  # and how fast they fall with its log false alarms a pair
 
 
 class Standing(NamedTuple):
@@ -48,7 +47,7 @@ class Null:
         exact = match.images.min() >= 0 and match.variance < (1e-4 * self.task.field.typical) ** 2
         bar = 0.0 if exact or alarms > 0 else self._bar(match, losers)
         found = alarms - bar + min(-bar, ERRORS * math.sqrt(match.pairs * self.dimensions)) < LOG_FOUND
-        trust = float(expit(BENEFIT - STEEPNESS * (alarms - bar) / (match.pairs + 1)))
+        trust = float(expit(fitted.BENEFIT - fitted.STEEPNESS * (alarms - bar) / (match.pairs + 1)))
         return Standing(found, alarms < LOG_FOUND and not found, trust if found else min(trust, UNFOUND))
 
     def _bar(self, match: Candidate, losers: list[Candidate]) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
+from shapematch.matching import fitted
 from shapematch.retrieval.morphometrics.poses import nearest_others
 
 
@@ -34,7 +35,7 @@ ROUNDS = (
 )
 SAMPLES, PER_ROW = 1536, 6  # samples along a specimen, and how many of them a round uses to each step along the mean
 # The weights of position, heading and stretch beside 1 for turning. In the fine rounds, corners decide.
-COARSE_WEIGHTS, FINE_WEIGHTS = (2.0, 0.3, 0.25), (0.05, 0.01, 0.05)
+FINE_WEIGHTS = (0.05, 0.01, 0.05)
 NEIGHBOURS = 10
 POSTURE = 0.025  # differences broader than this share of the length are posture
 
@@ -53,7 +54,7 @@ def warp(walks: Complexes, anchors: Floats, closed: bool) -> tuple[Floats, Float
         columns = np.rint([follow(own, even, closed) * samples for own in leads]).astype(np.int64)
         sampled, span = _superimposed(walks[:, :: SAMPLES // samples], columns), max(round(step.span * samples), 1)
         seen = np.array([_describe(walk, at, span, closed) for walk, at in zip(sampled, columns, strict=True)])
-        position, heading, stretch = FINE_WEIGHTS if step.fine else COARSE_WEIGHTS
+        position, heading, stretch = FINE_WEIGHTS if step.fine else fitted.COARSE_WEIGHTS
         weights = np.sqrt([position, position, heading, heading, 1]).astype(np.float32)
         holds = np.zeros(columns.shape, dtype=np.float32)
         holds[:, np.rint(places * step.rows).astype(int)] = step.fine * np.isfinite(anchors)
