@@ -94,7 +94,7 @@ def only_the_first_base(task, size):
 #: Each score, in which more is better, with its floor and what switches its mechanism off.
 FLOORS = [
     (landmarks_on_hands, -0.16, (alignment, "refine", lambda coarse, mirrored: coarse.along_target)),
-    (unmirrored_copies_of_symmetric_shapes, 0.9, (fitted, "OVERLAY_MARGIN", 0)),
+    (unmirrored_copies_of_symmetric_shapes, 0.94, (fitted, "OVERLAY_MARGIN", 0)),
     (filter_over_the_optimum, 0.988, (order, "chain_scores", lambda L, closed: np.ones(L.shape))),
     (parts_placed, 0.96, (parts, "USUAL", parts.USUAL._replace(shares=np.array([0.15, 0.3, 0.6])))),
     (landmarks_on_parts_of_hands, -0.22, (fitted, "BENT_BELOW", 0)),

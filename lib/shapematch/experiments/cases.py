@@ -123,7 +123,8 @@ def _rows(given: ArrayLike, source: Shape, target: Shape, rule: str) -> Ints:
 def _check_same(shape: Shape, matched: Shape, positions: Floats | None) -> None:
     """A Match counts its rows and positions on the shapes that it was made from."""
     expected = shape.at(positions) if isinstance(shape, Contour) and positions is not None else shape.points
-    if expected.shape != matched.points.shape or np.abs(expected - matched.points).max() > 0.02 * spread(shape.points):
+    # The median, since samples on the cut where a stalk was set aside lie off the outline.
+    if expected.shape != matched.points.shape or np.median(abs(expected - matched.points)) > 1e-3 * spread(expected):
         raise ValueError(f"The Match is not of the shapes given, in that order: {matched} stands for {shape}.")
 
 
