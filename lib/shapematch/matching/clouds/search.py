@@ -3,7 +3,7 @@
 import numpy as np
 
 from shapematch.matching.clouds.annealing import CLOSE, PATIENT, QUICK, Stage, anneal
-from shapematch.matching.clouds.em import converge
+from shapematch.matching.clouds.em import FIRST_NOISE, converge
 from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.starts import dense_poses, seeded_poses, whole_poses
@@ -25,6 +25,9 @@ def search(problem: Problem) -> list[Fit]:
         return fits
     # A warp that squeezes or folds has no smooth inverse, so it can be found in one direction only.
     back = problem.reversed
+    fits = _ranked([*fits, converge(back, _inverse(fits[0], back))])
+    if fits[0].conclusive:
+        return fits
     return _patiently(back, [whole_poses(back), whole_poses(back, True), seeded_poses(back)], fits)
 
 
@@ -56,6 +59,14 @@ def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[
         if score > scores[0] - TWIN or not any(fit.conclusive for fit in fits):
             fits.append(converge(problem, warps.take(np.array([h]))))
     return _ranked(fits)
+
+
+def _inverse(fit: Fit, back: Problem) -> Warps:
+    """The warp through the same pairs the other way."""
+    rows = fit.options[np.arange(len(fit.options)), fit.chances.argmax(axis=1)]
+    (points, basis), goals, weights = back.at(rows), back.field.points[None], fit.chances.max(axis=1)[None]
+    warp = fit.warp.posed(points, goals, weights, back.scales)
+    return warp.bent(points, basis, goals, weights / FIRST_NOISE**2, 1.0)[0]
 
 
 def _ranked(fits: list[Fit]) -> list[Fit]:
