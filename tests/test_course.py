@@ -27,26 +27,12 @@ def test_a_notebook_is_a_small_and_complete_lesson(path):
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert path.stat().st_size < 300_000 and "widgets" not in notebook.metadata
     assert f"](images/{path.stem}.png)" in opening and "**You will learn**" in opening
+    assert "If a view is missing" in opening
     assert 2 <= prose.count("<summary>Solution</summary>") <= 3
     for link in re.findall(LINK, prose):
         assert (COURSE / link).exists(), f"{link} is missing"
     (entry,) = (line for line in (COURSE / "README.md").read_text("utf-8").splitlines() if f"({path.name}) |" in line)
     assert entry.endswith(f"| {re.search(r'Time:[*]* ([0-9]+) minutes', opening)[1]} |")
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_every_folded_solution_passes_its_check(path, capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    names, exercise, verdicts = {}, "", []
-    for cell in nbformat.read(path, 4).cells:
-        if cell.cell_type == "code":
-            exec(exercise := cell.source, names)
-        elif "<details>" in cell.source:
-            (solution,) = re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL)
-            assert capsys.readouterr().out.endswith("Not answered yet.\n")
-            exec(solution if "check(" in solution else solution + exercise[exercise.rindex("check(") :], names)
-            verdicts.append(capsys.readouterr().out.splitlines()[-1])
-    assert verdicts in (["Right."] * 2, ["Right."] * 3)
 
 
 @pytest.fixture

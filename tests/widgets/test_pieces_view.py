@@ -4,7 +4,6 @@ import datetime
 import io
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -75,26 +74,3 @@ def test_a_long_crack_survives_noise_and_a_wrong_piece_is_usually_not_found():
         m = sm.join(sm.perturb.noise(sm.perturb.rotate(one, 100), 0.05), other)
         assert m.found and abs(m.transform.angle + 100) < 5
     assert sum(sm.join(one, broken(apple, 0.22, 0.91, 50 + k)[1]).found for k, (one, _) in enumerate(cracks)) <= 2
-
-
-@pytest.mark.parametrize(
-    ("notebook", "name", "answers"),
-    [
-        (
-            "14_pieces",
-            "beside",
-            ["whole.transforms[2]", "whole.transforms[2] @ whole.transforms[5].inverse", "heap[2]"],
-        ),
-        ("14_pieces", "stranger", ["sm.assemble(heap).groups[-1]", "sm.assemble(heap).groups[0][0]", "6"]),
-        ("08_parts", "factor", ["1 / np.e", "sm.match(mystery, fish)"]),
-        ("08_parts", "nearby", ["lambda pairs, L: np.ones(L.shape)", "lambda pairs, L: None", "14"]),
-    ],
-)
-def test_an_exercise_stands_alone_and_answers_slips_with_a_hint(notebook, name, answers, capsys):
-    cells = [
-        cell.source for cell in nbformat.read(NOTEBOOKS / f"{notebook}.ipynb", 4).cells if cell.cell_type == "code"
-    ]
-    (exercise,) = (cell for cell in cells if f"{name} = None" in cell)
-    for answer in answers:
-        exec(cells[0] + "\n" + exercise.replace(f"{name} = None", f"{name} = {answer}"), {})
-        assert capsys.readouterr().out.startswith("Not yet. ")

@@ -19,6 +19,7 @@ from shapematch.figures.style import (
     Panel,
     Trace,
     compose,
+    counted,
     escape,
     shortened,
     tint,
@@ -63,7 +64,7 @@ def verdict(match: Match) -> str:
     if match.found is False:
         reason = "<br>".join(map(escape, textwrap.wrap(match.reason, 76)))
         return f'<b><span style="color:{WRONG}">No match found.</span></b> The best guess is shown.<br>{reason}'
-    facts = [f"<b>{len(match.pairs):,} pairs</b> by {escape(match.method)}", f"distance {match.distance:.3f}"]
+    facts = [f"<b>{counted(len(match.pairs), 'pair')}</b> by {escape(match.method)}", f"distance {match.distance:.3f}"]
     facts += ["mirrored"] * match.mirrored + ["optimality not proved"] * (match.proved is False)
     return "  ·  ".join(facts)
 

@@ -79,6 +79,11 @@ def shortened(name: object, most: int = 24) -> str:
     return escape(text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}")
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 pair" and "1,200 pairs"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def tint(colour: str, opacity: float) -> str:
     """A see-through version of a colour written as #RRGGBB."""
     red, green, blue = bytes.fromhex(colour[1:])

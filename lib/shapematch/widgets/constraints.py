@@ -10,7 +10,7 @@ from shapematch.experiments.problem import Problem
 from shapematch.figures.match import pairs_panel
 from shapematch.figures.measured import curves_panel
 from shapematch.figures.panels import matrix_panel
-from shapematch.figures.style import Drawing, Panel, compose
+from shapematch.figures.style import Drawing, Panel, compose, counted
 from shapematch.solvers.grouping import Grouping
 from shapematch.widgets.choices import problem_code, shape_controls
 from shapematch.widgets.controls import choice, seed_slider, slider
@@ -60,7 +60,9 @@ class ConstraintBench(View):
         problem, constraint, self.found, self.exact = c.problem, as_constraint(c.rule), c.g, c.exact
         name = _BUILT_IN.get(v.constraint, _BUILT_IN["order"])[1]
         held = np.random.default_rng(v.seed).permutation(self.found.pairs)[: v.held]
-        GC = matrix_panel("GC(g)", constraint(held, problem.L), held, f"after {len(held)} pairs", gamma=1, axes=None)
+        GC = matrix_panel(
+            "GC(g)", constraint(held, problem.L), held, f"after {counted(len(held), 'pair')}", gamma=1, axes=None
+        )
         pairs, counts = np.unique(np.vstack([self.found.pairs, self.exact.pairs]), axis=0, return_counts=True)
         difference = matrix_panel("Difference", problem.L, pairs[counts == 1], "pairs of one only", axes=None)
         above = [*_panels("Particle filter", problem, self.found), GC]

@@ -12,7 +12,7 @@ from shapematch.experiments.problem import Problem
 from shapematch.features import Curvature, DistanceSignature
 from shapematch.features.base import neighbour_weights
 from shapematch.figures.panels import chart_panel, matrix_panel, shape_panel
-from shapematch.figures.style import INK, LEVELS, MUTED, RIGHT, SOURCE, TARGET, Drawing, Panel, Trace, compose
+from shapematch.figures.style import INK, LEVELS, MUTED, RIGHT, SOURCE, TARGET, Drawing, Panel, Trace, compose, counted
 from shapematch.figures.traces import curve, dots, line, outline
 from shapematch.geometry.contour import Contour
 from shapematch.widgets.choices import FEATURES, problem_code, shape_controls
@@ -112,7 +112,7 @@ def _partners_drawing(problem: Problem, matrices: Mapping[str, Floats], vertex: 
             dots(target.points, level, 2 + 9 * np.sqrt(level), hover=hover, scale=_HEAT),
             dots(truth, RIGHT, 20, symbol="circle-open"),
         ]
-        rivals = f"{(level >= 0.5).sum()} likely partner{'s' * bool((level >= 0.5).sum() != 1)}"
+        rivals = counted(int(np.sum(level >= 0.5)), "likely partner")
         columns.append([shape_panel(name, marks, rivals), matrix_panel("", L, axes=None, over=[row])])
     marks = [outline(source, SOURCE, 1.5), _vertices(source, SOURCE, 7), _ring(source.points[vertex])]
     chooser = shape_panel(f"Source vertex {vertex}", marks, "click a vertex to choose it", width=1.5)

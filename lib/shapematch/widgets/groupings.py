@@ -10,7 +10,7 @@ from shapematch._numeric import Floats, Ints
 from shapematch.experiments.problem import Problem
 from shapematch.figures.match import pairs_panel, side_by_side
 from shapematch.figures.panels import chart_panel, matrix_panel
-from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
+from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose, counted
 from shapematch.figures.traces import bars, curve, dots, line, links
 from shapematch.solvers.particle_filter import State
 from shapematch.widgets.choices import problem_code, shape_controls
@@ -133,8 +133,8 @@ class FilterPlayer(View):
 def _grouping_drawing(problem: Problem, pairs: Ints, GC: Floats, optimum: float) -> Drawing:
     """One grouping on the shapes and on L, and the pairs that it may still add."""
     score = problem.L[*pairs.T].sum()
-    state = f"{np.count_nonzero(GC)} pairs may be added" if GC.any() else "<b>complete</b>"
-    facts = [f"<b>{len(pairs)} pairs</b>", f"score {score:.3f}, {score / optimum:.0%} of the best", state]
+    state = f"{counted(int(np.count_nonzero(GC)), 'pair')} may be added" if GC.any() else "<b>complete</b>"
+    facts = [f"<b>{counted(len(pairs), 'pair')}</b>", f"score {score:.3f}, {score / optimum:.0%} of the best", state]
     panels = [
         pairs_panel(problem.source, problem.target, pairs, title="The grouping g", caption="", width=1.3),
         matrix_panel("L", problem.L, pairs, "click a cell: add or remove"),
@@ -168,7 +168,7 @@ def _filter_drawing(
     places = _places(states[: t + 1])
     below = [_family_tree(states, places, particle), _weights(state, places[-1], particle)]
     below.append(_effective_size(states, t))
-    facts = [f"<b>Iteration {state.iteration}</b> of {len(states)}", f"{len(pairs)} pairs"]
+    facts = [f"<b>Iteration {state.iteration}</b> of {len(states)}", counted(len(pairs), "pair")]
     facts += [f"score {problem.L[*pairs.T].sum() / optimum:.0%} of the best"]
     facts += ["complete"] * (not GC.any()) + [f'<b style="color:{WRONG}">just receded</b>'] * state.receded
     return compose(above, below, height=[225, 270], headline="  ·  ".join(facts))

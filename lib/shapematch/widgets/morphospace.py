@@ -9,7 +9,20 @@ import numpy as np
 from shapematch.experiments.example_files import example_specimens
 from shapematch.figures.morphospace import morphospace_panel, shapes_trace
 from shapematch.figures.panels import shape_panel
-from shapematch.figures.style import INK, MUTED, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, shortened, tint
+from shapematch.figures.style import (
+    INK,
+    MUTED,
+    SOURCE,
+    WRONG,
+    Drawing,
+    Panel,
+    Trace,
+    compose,
+    counted,
+    escape,
+    shortened,
+    tint,
+)
 from shapematch.figures.traces import dots, links
 from shapematch.io.tps import tps_text
 from shapematch.io.writing import csv_text
@@ -135,7 +148,7 @@ def _gallery_panel(result: Correspondence, page: int, chosen: int) -> Panel:
     hover = [f"{escape(result.names[i])}<br>confidence {result.confidence[i]:.2f}" for i in shown]
     traces += [dots(shapes[:, 0], INK, 4), dots(cells, tint(INK, 0), 30, hover=hover, name="gallery", customdata=shown)]
     count = len(result.suspects)
-    caption = f"{len(result.names):,} specimens, {count} suspect{'s' * (count != 1)} in red; the dot is the first point"
+    caption = f"{len(result.names):,} specimens, {counted(count, 'suspect')} in red; the dot is the first point"
     return shape_panel("As aligned", traces, caption)
 
 

@@ -30,6 +30,7 @@ from shapematch.figures.style import (
     Panel,
     Trace,
     compose,
+    counted,
     escape,
     shortened,
     tint,
@@ -263,7 +264,7 @@ def _gallery_panel(shapes: Mapping[str, Shape], page: int, source: str, target: 
     traces += [dots(np.vstack([cells[:0], *parts]), colour, 3) for colour, parts in marks.items()]
     hover = [escape(name) for name in names]
     traces.append(dots(cells, tint(INK, 0), 20, hover=hover, name="gallery", customdata=names))
-    count = f"{len(shapes):,} shape{'s' * (len(shapes) > 1)}"
+    count = counted(len(shapes), "shape")
     return shape_panel("What was read", traces, f"{count}; click one to make it the target", width=2)
 
 

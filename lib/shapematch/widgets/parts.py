@@ -8,7 +8,7 @@ from shapematch import datasets
 from shapematch._numeric import Ints
 from shapematch.figures.match import overlay_panel, pairs_panel, verdict
 from shapematch.figures.panels import matrix_panel, shape_panel
-from shapematch.figures.style import MUTED, SOURCE, TARGET, Drawing, Panel, compose
+from shapematch.figures.style import MUTED, SOURCE, TARGET, Drawing, Panel, compose, counted
 from shapematch.figures.traces import line, links, outline
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.transforms import procrustes
@@ -167,4 +167,4 @@ def _aligned(title: str, part: Contour, whole: Contour, pairs: Ints) -> Panel:
     ours, theirs = part.points[pairs[:, 0]], whole.points[pairs[:, 1]]
     pose = procrustes(ours, theirs)
     traces = [outline(whole, TARGET), links(pose(ours), theirs, MUTED), line(pose(part.points), SOURCE, 3)]
-    return shape_panel(title, traces, f"the part after a Procrustes fit to {len(pairs)} pair{'s' * (len(pairs) > 1)}")
+    return shape_panel(title, traces, f"the part after a Procrustes fit to {counted(len(pairs), 'pair')}")
