@@ -1,5 +1,6 @@
 """`Collection.correspond` and `align` on real specimens. Settings were chosen on the fishes and the hands."""
 
+import multiprocessing
 import time
 
 import numpy as np
@@ -7,6 +8,8 @@ from tests.benchmarks import specimen_cases as cases
 from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
 import shapematch as sm
+
+PATIENCE = 45  # seconds
 
 
 def accuracy():
@@ -62,7 +65,11 @@ def speed():
 
     hands = cases.hands(data_folder())
     curves = np.stack([hand.resample(100).points.T for hand in hands], axis=2)
+    # The peer may take many minutes, so it is stopped early, and the ratio is then a lower bound.
+    peer = multiprocessing.Process(target=fdacurve(curves, mode="C", N=100).karcher_mean)
     start = time.perf_counter()
-    fdacurve(curves, mode="C", N=100).karcher_mean()
-    theirs = time.perf_counter() - start
-    yield race("`correspond`, 40 hands", seconds(sm.Collection(hands).correspond), "fdasrsf's Karcher mean", theirs)
+    peer.start()
+    peer.join(PATIENCE)
+    theirs, name = time.perf_counter() - start, "fdasrsf's Karcher mean" + ", unfinished" * peer.is_alive()
+    peer.kill()
+    yield race("`correspond`, 40 hands", seconds(sm.Collection(hands).correspond), name, theirs)

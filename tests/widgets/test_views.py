@@ -6,6 +6,8 @@ import importlib
 import inspect
 import pkgutil
 import re
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import ipywidgets as w
@@ -126,3 +128,8 @@ def test_its_text_is_fixed_and_it_shares_no_controls(view):
     twin = type(view)()
     assert repr(twin) == repr(view) and state(twin) == state(view)
     assert not set(map(id, twin.controls.values())) & set(map(id, view.controls.values()))
+
+
+def test_the_workbench_opens_without_scipys_slowest_imports():
+    code = "import sys, shapematch as sm; sm.explore(); print({'scipy.optimize', 'scipy.ndimage'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

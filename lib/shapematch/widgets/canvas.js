@@ -79,9 +79,9 @@ async function render({ model, el }) {
     judge();
     if (waiting) return;
     waiting = true;
-    painting = painting.then(() => new Promise((next) => setTimeout(next))).then(paint).catch((error) => {
+    painting = painting.then(paint).catch((error) => {
       [waiting, failure] = [false, `The figure could not be drawn: ${error.message}. Reload the page.`];
-    }).then(judge);
+    }).then(judge).then(() => new Promise((next) => setTimeout(next))); // lets newer frames arrive
   }
 
   el.classList.add("shapematch-canvas");

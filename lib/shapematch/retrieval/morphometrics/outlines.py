@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
@@ -105,6 +104,8 @@ def _marks(
     routes: Floats, leads: Floats, places: Floats, first: int, count: int, closed: bool
 ) -> tuple[Floats, Sequence[int]]:
     """Places that are evenly spaced on the average specimen and run as `first` does, and which are the landmarks."""
+    from scipy.optimize import linear_sum_assignment
+
     start = place_of(leads[first], _along(routes[first], np.zeros(1), closed), closed)[0]
     dense = start + np.sign(routes[first, -1] - routes[first, 0]) * EVEN
     walked = np.mean([np.abs(np.diff(_positions(*own, dense, closed))) for own in zip(routes, leads, strict=True)], 0)

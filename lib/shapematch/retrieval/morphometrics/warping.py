@@ -10,7 +10,6 @@ A warp is held as *leads*: at each of some even places on the mean, how far ahea
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
 from shapematch.matching import fitted
@@ -47,6 +46,8 @@ def warp(walks: Complexes, anchors: Floats, closed: bool) -> tuple[Floats, Float
         walks: `SAMPLES + 1` even samples of each specimen, from end to end or once round, all in one pose.
         anchors: how far along each walk each landmark lies, or NaN.
     """
+    from scipy.ndimage import gaussian_filter1d
+
     walks = (walks - walks.mean(axis=1, keepdims=True)) / walks.std(axis=1, keepdims=True)
     leads, places = _pinned(np.zeros((len(walks), ROUNDS[0].rows + 1)), anchors, closed)
     for step in ROUNDS:
@@ -117,6 +118,8 @@ def _superimposed(walks: Complexes, columns: Ints) -> Complexes:
 
 
 def _templates(seen: Floats, step: Round, closed: bool) -> Floats:
+    from scipy.ndimage import gaussian_filter1d
+
     mean = seen.mean(axis=0)
     if step.fine:
         mode = "wrap" if closed else "nearest"
