@@ -21,7 +21,7 @@ Bools = NDArray[np.bool_]
 
 MAX_CELLS = 25_000_000
 #: For kernels to pass to one another: a literal 0 is a type of its own, and the callee would be compiled again for it.
-ZERO = cast(int, np.int64(0))
+ZERO, TRUE = cast(int, np.int64(0)), cast(bool, np.True_)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

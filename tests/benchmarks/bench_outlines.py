@@ -1,5 +1,7 @@
 """Whole outlines: the filter against the exact optimum, landmarks on hands, and speed beside two peers."""
 
+from functools import partial
+
 import numpy as np
 from tests.benchmarks.harness import Figure, data_folder, duration, race, seconds
 
@@ -80,10 +82,20 @@ def speed():
 
     cv2.setNumThreads(1)
     extractor = cv2.createShapeContextDistanceExtractor()
-    opencv = theirs(lambda a, b: extractor.computeDistance(a[:, None].astype("f"), b[:, None].astype("f")))
-    yield race("Default match, 100 points", ours(None), "OpenCV shape context", opencv)
-    carrying = [seconds(lambda a=a, b=b: sm.match(*map(sm.Contour, (a, b))).transfer(a.points), 0.3) for a, b in pairs]
-    yield race("The same, and refining to transfer 100 points", np.mean(carrying), "OpenCV shape context", opencv)
+    drawn = np.random.default_rng(0).choice(list(shapes), (200, 2))
+    fresh = [[shapes[name].resample(100).points for name in names] for names in drawn]
+
+    def each(call):
+        return seconds(lambda: [call(a, b) for a, b in fresh], 3) / len(fresh)
+
+    opencv = each(lambda a, b: extractor.computeDistance(a[:, None].astype("f"), b[:, None].astype("f")))
+    default = each(lambda a, b: sm.match(sm.Contour(a), sm.Contour(b)).distance)
+    yield race("Default match and its distance, 100 points", default, "OpenCV shape context", opencv)
+    carrying = each(lambda a, b: sm.match(sm.Contour(a), sm.Contour(b)).transfer(a))
+    yield race("The same, and refining to transfer 100 points", carrying, "OpenCV shape context", opencv)
+    dense = [[shapes[name].resample(count) for name in ("camel-9", "camel-10")] for count in (2_000, 20_000)]
+    small, large = (seconds(partial(sm.match(a, b).transfer, a.points)) for a, b in dense)
+    yield Figure("`transfer` of all vertices: time at 20,000 over 2,000", f"{large / small:.1f} ({duration(large)})")
     elastic = theirs(lambda a, b: fdasrsf.elastic_distance_curve(a.T.copy(), b.T.copy(), closed=1))
     yield race("Filter, 100 points, 50 particles", ours(sm.ParticleFilter()), "fdasrsf, closed", elastic)
 

@@ -57,6 +57,15 @@ class TestContour:
         assert_close(Contour(SQUARE).at([-0.125, 1.125]), [(0, 1), (1, 0)])
         assert_close(Contour(SQUARE, closed=False).at([-1, 0.5, 2]), [(0, 0), (2, 1), (0, 2)])
 
+    @pytest.mark.parametrize("count", [2, 9, 10, 17, 700])
+    def test_locate_agrees_with_every_edge_tried_in_turn(self, rng, count):
+        walk = Contour(rng.normal(size=(count, 2)).cumsum(axis=0), closed=False)
+        queries = np.vstack([walk.points + rng.normal(size=(count, 2)), 50 * rng.normal(size=(20, 2))])
+        edges, offsets = np.diff(walk.points, axis=0), queries[:, None] - walk.points[:-1]
+        along = np.clip((offsets * edges).sum(axis=2) / (edges**2).sum(axis=1), 0, 1)
+        least = np.linalg.norm(offsets - along[..., None] * edges, axis=2).min(axis=1)
+        assert_close(np.linalg.norm(walk.at(walk.locate(queries)) - queries, axis=1), least)
+
     @closed_and_open
     def test_locate_agrees_with_a_dense_search(self, rng, closed):
         contour, queries = Contour(rng.normal(size=(9, 2)), closed), rng.normal(size=(30, 2))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Complexes, Floats, kernel
+from shapematch._numeric import Complexes, Floats, vector_kernel
 from shapematch.features.base import TANGENT_REACH, Feature
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
@@ -29,7 +29,7 @@ class Height(Feature):
         return heights(path, contour.knots, contour.positions, STRETCHES, contour.closed, contour.sense).T
 
 
-@kernel
+@vector_kernel
 def heights(path: Complexes, knots: Floats, positions: Floats, stretches: int, closed: bool, way: int) -> Floats:
     """A row for each stretch and a column for each position, on a path of length 1 that is followed in this `way`."""
     integral = np.zeros(len(path), np.complex128)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Floats, check_count, kernel
+from shapematch._numeric import Floats, check_count
 from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates, spread
+from shapematch.geometry.feet import nearest_positions
 
 
 class Contour:
@@ -80,7 +81,7 @@ class Contour:
         queries = as_coordinates(np.atleast_2d(xy))
         if queries.shape[1] != 2:
             raise ValueError(f"Points on a contour need shape (k, 2), not {queries.shape}.")
-        return _nearest_positions(self.path.copy(), self.knots, queries)
+        return nearest_positions(self.path, self.knots, queries)
 
     def shortest_way(self, apart: Floats) -> Floats:
         """Differences of positions, taken the shorter way round an outline."""
@@ -176,19 +177,3 @@ def _distinct_vertices(points: Floats, closed: bool) -> tuple[Floats, Floats]:
     if len(arc) - closed < len(points):
         points = points[np.append(True, moves[:-1])][: max(len(arc) - closed, 1)]
     return points, arc
-
-
-@kernel
-def _nearest_positions(path: Floats, knots: Floats, queries: Floats) -> Floats:
-    positions = np.zeros(len(queries))
-    for q in range(len(queries)):
-        nearest = np.inf
-        for k in range(len(path) - 1):
-            ex, ey = path[k + 1, 0] - path[k, 0], path[k + 1, 1] - path[k, 1]
-            dx, dy = queries[q, 0] - path[k, 0], queries[q, 1] - path[k, 1]
-            t = min(max((dx * ex + dy * ey) / (ex * ex + ey * ey), 0.0), 1.0)
-            gap = (dx - t * ex) ** 2 + (dy - t * ey) ** 2
-            if gap < nearest:
-                nearest = gap
-                positions[q] = knots[k] + t * (knots[k + 1] - knots[k])
-    return positions

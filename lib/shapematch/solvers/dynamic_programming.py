@@ -43,26 +43,24 @@ class DynamicProgramming:
         weights = with_bonuses(L, pins, allowed)
         best, heaviest = pins, -1.0
         for direction in order.directions:
-            columns = np.arange(L.shape[1])[:: -1 if direction else 1]
-            pairs = best_chain(weights[:, columns], order.closed)
-            pairs[:, 1] = columns[pairs[:, 1]]
+            pairs = best_chain(weights, order.closed, bool(direction))
             if (weight := weights[*pairs.T].sum()) > heaviest * (1 + 1e-12):
                 best, heaviest = pairs, weight
         return Grouping.of(best, L)
 
 
-def best_chain(weights: Floats, closed: bool) -> Ints:
-    """The pairs of greatest summed weight whose rows and columns both rise, cyclically if `closed`.
+def best_chain(weights: Floats, closed: bool, backwards: bool) -> Ints:
+    """The pairs of greatest summed weight whose columns rise with their rows, or fall; cyclically if `closed`.
 
     A chain is a path through the grid, from (0, start) to (n, start + m). The best paths from different starts
     need not cross, so each is sought only between two that are known: O(nm log m) in all (Maes 1990).
     Moving the start past some columns gains at most their greatest weights, which rules out most starts unseen.
     """
-    m = weights.shape[1]
+    m, weights = weights.shape[1], weights[:, ::-1] if backwards else weights
     at_stake = np.concatenate([[0.0], np.maximum(weights.max(axis=0), 0).cumsum()])
     partners = _best_partners(np.concatenate([weights, weights], axis=1), at_stake, m if closed else 1)
     rows = np.flatnonzero(partners >= 0)
-    return np.column_stack([rows, partners[rows] % m])
+    return np.column_stack([rows, (-1 - partners[rows] if backwards else partners[rows]) % m])
 
 
 @kernel

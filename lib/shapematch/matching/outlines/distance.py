@@ -9,9 +9,9 @@ The kernels use float32 and fixed loop lengths, so that they run in vector regis
 
 import numpy as np
 
-from shapematch._numeric import ZERO, Floats, kernel
+from shapematch._numeric import ZERO, Complexes, Floats, kernel
 from shapematch.matching import fitted
-from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles
+from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles, coarse_heights
 
 BAND = 10  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
@@ -29,6 +29,13 @@ def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
     warps = _warp_costs(query.heights[0], others.heights, leads, views, TRIES, np.float32(fitted.WARP_GAP))
     mass, roughness = np.abs(others.mass - query.mass), np.abs(others.roughness - query.roughness)
     return np.vstack([warps, mass.sum(axis=1), roughness.sum(axis=1)])
+
+
+def plain_warp(ours: Complexes, theirs: Complexes, reflection: bool) -> float:
+    """The first term alone, between two closed paths that run anticlockwise."""
+    query, other = (coarse_heights(path, fitted.CENTRING)[None] for path in (ours, theirs))
+    views, gap = 2 if reflection else 1, np.float32(fitted.WARP_GAP)
+    return float(_warp_costs(query, other[None], np.ones(1), views, TRIES, gap)[0, 0])
 
 
 def combined(terms: Floats, intricacy: Floats) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
+from shapematch._numeric import TRUE, ZERO, Complexes, Floats, Ints, inline_kernel, kernel, vector_kernel
 from shapematch.features.height import heights
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
@@ -59,16 +59,32 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, Floats, float]:
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
     bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy(), fitted.INLET_PREMIUM, fitted.INLET_WIDTH)]
-    versions = np.array([_heights(path) for path in (z, rounded, bridged)], np.float32)
-    # Every outline curves inwards on the whole, so a stretch's mean height says less than its changes.
-    versions -= fitted.CENTRING * versions.mean(axis=2, keepdims=True)
-    mass, roughness = _mass(coarse).astype(np.float32), _roughness(z[:-1]).astype(np.float32)
-    return versions, mass, roughness, _intricacy(coarse, versions[0]), outline.windiness
+    versions = np.array([coarse_heights(path, fitted.CENTRING) for path in (z, rounded, bridged)])
+    return versions, _mass(coarse), _roughness(z), _intricacy(coarse, versions[0]), outline.windiness
 
 
-def _heights(path: Complexes) -> Floats:
-    arc = np.concatenate([[0.0], (np.abs(path[1:] - path[:-1]) + 1e-12).cumsum()])
-    return heights(path / arc[-1], arc / arc[-1], POSITIONS, STRETCHES, True, 1) / STRETCHES
+@vector_kernel
+def coarse_heights(path: Complexes, centring: float) -> Floats:
+    """Less a share of each stretch's mean: every outline curves inwards on the whole, so changes say more."""
+    knots, scaled = np.zeros(len(path)), np.empty_like(path)
+    for k in range(1, len(path)):
+        knots[k] = knots[k - 1] + _length(path[k] - path[k - 1]) + 1e-12
+    length = knots[-1]
+    for k in range(len(path)):
+        knots[k], scaled[k] = knots[k] / length, path[k] * (1 / length)
+    found = heights(scaled, knots, POSITIONS.copy(), ZERO + STRETCHES, TRUE, ZERO + 1)
+    centred = np.empty((STRETCHES, SAMPLES), np.float32)
+    for stretch in range(STRETCHES):
+        mean = found[stretch].sum() / SAMPLES
+        for i in range(SAMPLES):
+            centred[stretch, i] = (found[stretch, i] - centring * mean) / STRETCHES
+    return centred
+
+
+@inline_kernel
+def _length(z: complex) -> float:
+    """`abs` guards against overflow, at several times the cost."""
+    return float(np.sqrt(z.real * z.real + z.imag * z.imag))
 
 
 @kernel
@@ -124,16 +140,28 @@ _RADII = np.linspace(0, 8, 801)
 _WITHIN = np.cumsum(np.exp(-8 * (_RADII[:, None] - RINGS) ** 2) * _RADII[:, None], axis=0) * _RADII[1]
 
 
+@vector_kernel
 def _mass(path: Complexes) -> Floats:
     """The strength of each angular harmonic of the area in each ring, integrated along the edge."""
-    areas, middles = (path[:-1].conj() * path[1:]).imag, (path[:-1] + path[1:]) / 2
-    radii = np.abs(middles) + 1e-9
-    places = np.minimum(radii / _RADII[1], len(_RADII) - 1.001)
-    inner = places.astype(np.int64)
-    rings = _WITHIN[inner] + (places - inner)[:, None] * (_WITHIN[inner + 1] - _WITHIN[inner])
-    weights = 2 * areas / (max(areas.sum(), 0.02) * np.maximum(radii, 0.02) ** 2)
-    harmonics = np.vander(middles / radii, HARMONICS)
-    return np.asarray(np.sqrt(np.abs((rings.T * weights) @ harmonics) + 0.005).ravel())
+    sums, powers, area = np.zeros((len(RINGS), 2 * HARMONICS)), np.empty(2 * HARMONICS), 0.0
+    for k in range(1, len(path)):
+        triangle, middle = (path[k - 1].conjugate() * path[k]).imag, (path[k - 1] + path[k]) * 0.5
+        radius, area = _length(middle) + 1e-9, area + triangle
+        power = complex(2 * triangle / max(radius, 0.02) ** 2)
+        for harmonic in range(HARMONICS):
+            powers[harmonic], powers[HARMONICS + harmonic] = power.real, power.imag
+            power *= middle * (1 / radius)
+        place = min(radius / _RADII[1], len(_RADII) - 1.001)
+        for ring in range(len(RINGS)):
+            inner, outer = _WITHIN[int(place), ring], _WITHIN[int(place) + 1, ring]
+            for column in range(2 * HARMONICS):
+                sums[ring, column] += (inner + (place - int(place)) * (outer - inner)) * powers[column]
+    strengths = np.empty(len(RINGS) * HARMONICS, np.float32)
+    for k in range(len(strengths)):
+        ring, harmonic = divmod(k, HARMONICS)
+        total = complex(sums[ring, harmonic], sums[ring, HARMONICS + harmonic])
+        strengths[k] = np.sqrt(_length(total) / max(area, 0.02) + 0.005)
+    return strengths
 
 
 _COMPASS = np.exp(2j * np.pi * np.arange(33) / 32)
@@ -141,15 +169,26 @@ _COMPASS = np.exp(2j * np.pi * np.arange(33) / 32)
 
 def _intricacy(path: Complexes, cues: Floats) -> Floats:
     """The share of the convex hull that is empty, and the logarithm of the heights' total variation."""
-    hull = path[(np.outer((_COMPASS * path[0]).conj(), path)).real.argmax(axis=1)]
+    hull = path[((_COMPASS * path[0]).view(float).reshape(-1, 2) @ path.view(float).reshape(-1, 2).T).argmax(axis=1)]
     solidity = np.vdot(path[:-1], path[1:]).imag / (np.vdot(hull[:-1], hull[1:]).imag + 1e-6)
-    variation = np.abs(cues[:, 1:] - cues[:, :-1]).sum() + np.abs(cues[:, 0] - cues[:, -1]).sum()
+    variation = np.abs(cues - cues[:, np.arange(-1, SAMPLES - 1)]).sum()
     return np.array([1 - min(max(solidity, 0), 1), np.log(variation / SAMPLES / 0.3 + 1 / 6)])
 
 
 def _roughness(z: Complexes) -> Floats:
     """Quantiles of the turning between short chords. Roots give gentle ripples their due beside corners."""
-    chords, here = np.array([[fitted.SHORT_CHORD], [fitted.LONG_CHORD]]), np.arange(DENSE)
-    turns = np.angle((z[(here + chords) % DENSE] - z) * (z - z[here - chords]).conj())
-    turns = np.sort(np.where(np.abs(turns) > np.pi - 1e-6, np.pi, turns))[:, QUANTILES].ravel()
-    return np.asarray(np.sign(turns) * (np.sqrt(np.abs(turns) + 0.02) - np.sqrt(0.02)))
+    slopes = np.sort(_half_turns(z, (fitted.SHORT_CHORD, fitted.LONG_CHORD)))
+    turns = 2 * np.arctan(slopes[:, QUANTILES].ravel())
+    return np.asarray(np.sign(turns) * (np.sqrt(np.abs(turns) + 0.02) - np.sqrt(0.02)), np.float32)
+
+
+@vector_kernel
+def _half_turns(z: Complexes, chords: tuple[int, int]) -> Floats:
+    """Their tangents, which sort as the turns do and cost far less. A hairpin turns left."""
+    slopes = np.empty((len(chords), DENSE), np.float32)
+    for row, chord in enumerate(chords):
+        for k in range(DENSE):
+            turn = (z[(k + chord) % DENSE] - z[k]) * (z[k] - z[(k - chord) % DENSE]).conjugate()
+            size = _length(turn)
+            slopes[row, k] = turn.imag / (size + turn.real) if size + turn.real > 5e-13 * size else 1e9
+    return slopes

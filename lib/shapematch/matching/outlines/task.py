@@ -26,14 +26,13 @@ from shapematch.matching.outlines.stalks import Body, bodies
 from shapematch.matching.result import Match
 from shapematch.matching.settings import NO_PAIR, Settings
 from shapematch.matching.ways import Way, ways
-from shapematch.solvers.dynamic_programming import DynamicProgramming
+from shapematch.solvers.dynamic_programming import DynamicProgramming, best_chain
 from shapematch.solvers.grouping import PinConflict
 from shapematch.solvers.hungarian import Hungarian
 from shapematch.solvers.particle_filter import ParticleFilter
 from shapematch.solvers.protocol import Solver
 
 FEATURES = "height"
-CLEARLY = 1.25  # the factor by which setting a stalk aside must improve the fit
 TIE = 0.002  # costs that are closer than this say nothing
 BROADENING = 0.25  # this power of the likeness doubles its tolerance, so that a swung limb still has a say
 
@@ -66,8 +65,8 @@ def match_outlines(source: Contour, target: Contour, settings: Settings) -> Matc
     ours, theirs, free = Body(source), Body(target), None
     if settings.automatic and source.closed:
         # Pins name the samples of an earlier match, so they must have no say in where the samples lie.
-        options = [(a, b, _Solved.of(a.contour, b.contour, settings.free)) for a, b in bodies(source, target)]
-        ours, theirs, free = min(options, key=lambda o: o[2].shortfall * (CLEARLY if o[0].share or o[1].share else 1))
+        ours, theirs = bodies(source, target, settings.reflection)
+        free = _Solved.of(ours.contour, theirs.contour, settings.free)
     if ours.share or theirs.share:
         places = [
             body.contour.locate(whole.at(at))
@@ -159,6 +158,9 @@ def _solve_each(solver: Solver, L: dict[Way, Floats], closed: bool, settings: Se
     """The pairs for each way that the pins and the constraint leave open."""
     found, conflict = {}, None
     for way, matrix in L.items():
+        if settings.automatic and not (settings.pin or settings.forbid):  # there is nothing to check
+            found[way] = best_chain(matrix, closed, way.backwards)
+            continue
         own = OneToOne() if isinstance(solver, Hungarian) else Order(closed, False, way.backwards)
         try:
             pairs = settings.solve(solver, matrix, own)
