@@ -50,7 +50,7 @@ class _Cut(NamedTuple):
     @property
     def rest(self) -> Complexes:
         """The other samples, as a closed path."""
-        return self.lap.take((self.first + np.r_[self.steps : SAMPLES + 1, self.steps]) % SAMPLES)
+        return np.asarray(self.lap[(self.first + np.r_[self.steps : SAMPLES + 1, self.steps]) % SAMPLES])
 
     def body(self, outline: Contour) -> Body:
         if not self.steps:
