@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from shapematch import DynamicProgramming
 from shapematch.constraints import OneToOne, Order, Unconstrained
 from shapematch.constraints.population import Population
 
@@ -31,6 +32,19 @@ def test_the_matrix_printed_in_section_7_2():
 def test_the_matrix_printed_in_section_7_3(closed):
     expected = [[0] * 5, [0, 1, 1, 0, 0], [0] * 5, [0, 0, 0, 0, 1]]
     assert Order(closed, reflection=False)([(0, 0), (2, 3)], np.ones((4, 5))).tolist() == expected
+
+
+def test_the_winning_particle_of_section_6_2():
+    """Table 1, which counts from 1."""
+    pairs = np.array([(5, 2), (9, 6), (1, 5), (4, 3), (8, 7), (7, 1), (2, 4)]) - 1
+    L = np.full((10, 7), 0.01)
+    L[*pairs.T] = 0.045, 0.056, 0.195, 0.110, 0.043, 0.152, 0.048
+    steps = [Order()(pairs[:k], L) for k in range(8)]
+    assert all(allowed[*pair] for allowed, pair in zip(steps, pairs, strict=False)) and not steps[7].any()
+    assert [np.array_equal(steps[k], OneToOne()(pairs[:k], L)) for k in range(4)] == [True, True, True, False]
+    assert not Order(reflection=False)(pairs[:2], L)[*pairs[2]]
+    best = DynamicProgramming().solve(L)
+    assert best.pairs.tolist() == sorted(pairs.tolist()) and best.weight == pytest.approx(0.649)
 
 
 @pytest.mark.parametrize("order", ORDERS)

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.stats import gmean
 
 import shapematch as sm
 from shapematch.experiments import series
@@ -9,7 +10,7 @@ from shapematch.experiments.__main__ import main
 from shapematch.experiments.labelled import bullseye, labelled_shapes
 from shapematch.experiments.part_fitness import BENDS, Sampled, fit_part
 from shapematch.experiments.part_retrieval import table_2, winding_parts
-from shapematch.experiments.random_parts import PRUNING, RandomParts
+from shapematch.experiments.random_parts import EXACT, PRUNING, RandomParts
 from shapematch.widgets.retrieval import CollectionMap, PartSearch
 
 
@@ -51,7 +52,7 @@ def test_random_parts_leave_the_query_out_and_prune_from_the_fifth_part(shapes):
     assert [len(r.fits) for r in rounds[:4]] == [16] * 4
     before = rounds[3].fitness
     assert set(rounds[4].fits) == {c for c in before if before[c] <= PRUNING * min(before.values())} != set(before)
-    assert rounds[-1].fitness["key"] == pytest.approx(np.mean([r.fits["key"][1].penalised for r in rounds]))
+    assert rounds[-1].fitness["key"] == pytest.approx(gmean([r.fits["key"][1].penalised + EXACT for r in rounds]))
     assert rounds[-1].rank("key") == 1
 
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from shapematch.retrieval.work import run_all
 PARTS, PART_VERTICES = 20, 15
 TRIAL_PARTS = 4  # every class meets this many parts before any is pruned
 PRUNING = 2.0  # the paper's factor of 4 on a sum of squares, since P here is its root
+EXACT = 1e-4  # added to each fitness, so that one exact fit cannot silence the others
 #: Table 3: how many of the 60 queries outside the device classes have their class at ranks 1, 2 and 3.
 PUBLISHED = (55, 4, 1)
 
@@ -28,7 +30,7 @@ class Round:
     part: Sampled
     #: For each class that was not pruned: the member that it put forward, and how the part fits it.
     fits: dict[str, tuple[Sampled, PartFit]]
-    #: The average class fitness, best class first.
+    #: The average class fitness, best class first. It is a geometric mean, which one odd member cannot dominate.
     fitness: dict[str, float]
 
     def rank(self, label: str) -> int:
@@ -69,8 +71,8 @@ class RandomParts:
                     target = self._sampled[group[count % len(group)]]
                     fit = fit_part(part, target, self.solver, seed, trim=True)
                     fits[label] = target, fit
-                    scores[label].append(fit.penalised)
-                    fitness[label] = sum(scores[label]) / len(scores[label])
+                    scores[label].append(fit.penalised + EXACT)
+                    fitness[label] = geometric_mean(scores[label])
             yield Round(query, part, fits, dict(sorted(fitness.items(), key=lambda item: item[1])))
 
     def ranks(self, labels: Iterable[str] | None = None, parts: int = PARTS, seed: int = 0) -> dict[str, int]:
