@@ -38,7 +38,7 @@ def fit():
 
     @cache
     def measured(*settings):
-        profiles, upper = Profiles.of(shapes.contours), np.zeros((5, len(shapes), len(shapes)), np.float32)
+        profiles, upper = Profiles.of(shapes.contours), np.zeros((6, len(shapes), len(shapes)), np.float32)
         for i in range(len(shapes) - 1):
             upper[:, i, i + 1 :] = terms(profiles[i : i + 1], profiles[i + 1 :], True)
         return upper + upper.transpose(0, 2, 1), profiles.intricacy[:, None] + profiles.intricacy

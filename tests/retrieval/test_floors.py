@@ -9,11 +9,12 @@ import pytest
 import shapematch as sm
 from shapematch.experiments.labelled import bullseye, classes, labelled_shapes
 from shapematch.matching import fitted
+from shapematch.matching.outlines import distance
 from shapematch.matching.outlines.distance import combined, terms
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.retrieval.reranking import reranked, warmths
 
-BULLSEYE, RERANKED, BY_PART = 97.55, 98.6, 65.0
+BULLSEYE, RERANKED, BY_PART = 97.7, 98.9, 65.0
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def shapes(data):
 @pytest.fixture(scope="module")
 def measured(shapes):
     """What `combined` takes, for all pairs. Measuring is slow, and weighing is not."""
-    profiles, upper = Profiles.of(shapes.contours), np.zeros((5, len(shapes), len(shapes)))
+    profiles, upper = Profiles.of(shapes.contours), np.zeros((6, len(shapes), len(shapes)))
     for i in range(len(shapes)):
         upper[:, i, i + 1 :] = terms(profiles[i : i + 1], profiles[i + 1 :], True)
     return upper + upper.transpose(0, 2, 1), profiles.intricacy[:, None] + profiles.intricacy
@@ -81,6 +82,16 @@ def test_the_stored_terms_give_the_collections_distances(shapes, measured):
 def test_bullseye_falls_without_a_term(shapes, measured, monkeypatch, off):
     switch(monkeypatch, off)
     assert score(combined(*measured), shapes) < BULLSEYE
+
+
+@pytest.mark.parametrize("off", [False, True])
+def test_articulated_shapes_need_the_near_term(data, monkeypatch, off):
+    if off:
+        monkeypatch.setattr(distance, "NEAR_WEIGHT", 0)
+    named = sm.read_all(data / "articulated")
+    labels = np.array([name[:2] for name in named])
+    nearest = (sm.Collection(named).distances() - np.eye(len(named))).argsort(axis=1)[:, 1:5]
+    assert ((labels[nearest] == labels[:, None]).sum() < 115) == off
 
 
 def test_reranked_bullseye_falls_without_diffusion(shapes, monkeypatch):

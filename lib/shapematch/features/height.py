@@ -26,12 +26,15 @@ class Height(Feature):
 
     def __call__(self, contour: Contour) -> Floats:
         path = complex_points(contour.path - contour.points[0]) / contour.length
-        return heights(path, contour.knots, contour.positions, STRETCHES, contour.closed, contour.sense).T
+        return heights(path, contour.knots, contour.positions, STRETCHES, contour.closed, float(contour.sense)).T
 
 
 @vector_kernel
-def heights(path: Complexes, knots: Floats, positions: Floats, stretches: int, closed: bool, way: int) -> Floats:
-    """A row for each stretch and a column for each position, on a path of length 1 that is followed in this `way`."""
+def heights(path: Complexes, knots: Floats, positions: Floats, stretches: int, closed: bool, span: float) -> Floats:
+    """A row for each stretch and a column for each position, on a path of length 1.
+
+    The stretches cover `span` of it around each position. A negative span follows the path backwards.
+    """
     integral = np.zeros(len(path), np.complex128)
     for k in range(1, len(path)):
         integral[k] = integral[k - 1] + (knots[k] - knots[k - 1]) * 0.5 * (path[k] + path[k - 1])
@@ -39,7 +42,7 @@ def heights(path: Complexes, knots: Floats, positions: Floats, stretches: int, c
     # path up to the ends of the stretches.
     found = np.empty((stretches + 4, len(positions)), np.complex128)
     for row in range(stretches + 4):
-        ahead, k = way * ((row - 1) * TANGENT_REACH if row < 3 else (row - 3) / stretches - 0.5), 0
+        ahead, k = (row - 1) * TANGENT_REACH * np.sign(span) if row < 3 else ((row - 3) / stretches - 0.5) * span, 0
         for i in range(len(positions)):
             wanted = positions[i] + ahead
             laps = np.floor(wanted) if closed else 0.0
@@ -57,7 +60,7 @@ def heights(path: Complexes, knots: Floats, positions: Floats, stretches: int, c
     for row in range(stretches):
         power = 0.0
         for i in range(len(positions)):
-            mean = (found[row + 4, i] - found[row + 3, i]) * (way * stretches)
+            mean = (found[row + 4, i] - found[row + 3, i]) * (stretches / span)
             result[row, i] = ((mean - found[1, i]) * found[0, i]).imag
             power += result[row, i] ** 2 / len(positions)
         for i in range(len(positions)):

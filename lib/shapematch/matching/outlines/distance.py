@@ -1,6 +1,6 @@
-"""The default distance between whole outlines: a weighted geometric mean of five terms.
+"""The default distance between whole outlines: a weighted geometric mean of six terms.
 
-Three terms are the least summed difference of height functions (Wang, Bai, You, Liu and Latecki 2012) over cyclic
+Four terms are the least summed difference of height functions (Wang, Bai, You, Liu and Latecki 2012) over cyclic
 alignments, one for each version in `Profiles`. Dynamic time warping in a band (Sakoe and Chiba 1978) finds them,
 around the most promising shifts. The other two compare the summaries of mass and roughness.
 
@@ -13,6 +13,7 @@ from shapematch._numeric import ZERO, Complexes, Floats, kernel
 from shapematch.matching import fitted
 from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles, coarse_heights
 
+NEAR_WEIGHT = 15
 BAND = 10  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
 FLOOR = 0.06  # added to each term, so that one that vanishes cannot silence the others
@@ -24,7 +25,7 @@ def distances(query: Profiles, others: Profiles, reflection: bool = True) -> Flo
 
 
 def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
-    """(5, others): the warps of the plain, rounded and bridged versions, then mass and roughness."""
+    """(6, others): the warps of the plain, rounded, bridged and near versions, then mass and roughness."""
     leads, views = query.windiness - others.windiness, 2 if reflection else 1
     warps = _warp_costs(query.heights[0], others.heights, leads, views, TRIES, np.float32(fitted.WARP_GAP))
     mass, roughness = np.abs(others.mass - query.mass), np.abs(others.roughness - query.roughness)
@@ -33,19 +34,20 @@ def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
 
 def plain_warp(ours: Complexes, theirs: Complexes, reflection: bool) -> float:
     """The first term alone, between two closed paths that run anticlockwise."""
-    query, other = (coarse_heights(path, fitted.CENTRING)[None] for path in (ours, theirs))
+    query, other = (coarse_heights(path, 1.0, fitted.CENTRING)[None] for path in (ours, theirs))
     views, gap = 2 if reflection else 1, np.float32(fitted.WARP_GAP)
     return float(_warp_costs(query, other[None], np.ones(1), views, TRIES, gap)[0, 0])
 
 
 def combined(terms: Floats, intricacy: Floats) -> Floats:
     """The mean of the terms, shifted to start at 0. `intricacy` is summed over the two outlines of each pair."""
-    plain, rounded, bridged, mass, roughness = terms
+    plain, rounded, bridged, near, mass, roughness = terms
     ceiling = fitted.INLET_FACTOR * bridged + fitted.INLET_PRICE
     weighted = [
         (fitted.PLAIN_WEIGHT, np.minimum(plain, ceiling)),
         (fitted.ROUNDED_WEIGHT, np.minimum(rounded, ceiling)),
         (fitted.BRIDGED_WEIGHT, bridged),
+        (NEAR_WEIGHT, near),
         (fitted.MASS_WEIGHT, mass),
         (fitted.ROUGHNESS_WEIGHT, roughness),
     ]

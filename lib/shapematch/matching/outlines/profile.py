@@ -1,8 +1,9 @@
 """What the default distance knows about one outline.
 
-An outline is described three times, because each version forgives a different kind of variation: as it is,
-stretched until it is as wide as it is long, and with its narrow inlets bridged. Two summaries that need no
-correspondence add where its mass lies (polar Fourier magnitudes) and how rough its edge is (quantiles of curvature).
+An outline is described four times, because each version forgives a different kind of variation: as it is, stretched
+until it is as wide as it is long, with its narrow inlets bridged, and by what lies near each point alone, which a
+swung limb leaves as it was. Two summaries that need no correspondence add where its mass lies (polar Fourier
+magnitudes) and how rough its edge is (quantiles of curvature).
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
 from shapematch.matching import fitted
 
+NEAR_SPAN = 0.125
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described
 STRETCHES = 8  # heights for each
@@ -29,7 +31,7 @@ QUANTILES = (DENSE * np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])).astype(i
 class Profiles:
     """The descriptions of one or more closed outlines, stacked. Indexing takes a slice or an array of rows."""
 
-    #: (outlines, 3 versions, STRETCHES, SAMPLES)
+    #: (outlines, 4 versions, STRETCHES, SAMPLES)
     heights: Floats
     mass: Floats
     roughness: Floats
@@ -59,12 +61,13 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, Floats, float]:
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
     bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy(), fitted.INLET_PREMIUM, fitted.INLET_WIDTH)]
-    versions = np.array([coarse_heights(path, fitted.CENTRING) for path in (z, rounded, bridged)])
+    views = (z, 1.0), (rounded, 1.0), (bridged, 1.0), (z, NEAR_SPAN)
+    versions = np.array([coarse_heights(path, span, fitted.CENTRING) for path, span in views])
     return versions, _mass(coarse), _roughness(z), _intricacy(coarse, versions[0]), outline.windiness
 
 
 @vector_kernel
-def coarse_heights(path: Complexes, centring: float) -> Floats:
+def coarse_heights(path: Complexes, span: float, centring: float) -> Floats:
     """Less a share of each stretch's mean: every outline curves inwards on the whole, so changes say more."""
     knots, scaled = np.zeros(len(path)), np.empty_like(path)
     for k in range(1, len(path)):
@@ -72,7 +75,7 @@ def coarse_heights(path: Complexes, centring: float) -> Floats:
     length = knots[-1]
     for k in range(len(path)):
         knots[k], scaled[k] = knots[k] / length, path[k] * (1 / length)
-    found = heights(scaled, knots, POSITIONS.copy(), ZERO + STRETCHES, TRUE, ZERO + 1)
+    found = heights(scaled, knots, POSITIONS.copy(), ZERO + STRETCHES, TRUE, span)
     centred = np.empty((STRETCHES, SAMPLES), np.float32)
     for stretch in range(STRETCHES):
         mean = found[stretch].sum() / SAMPLES
