@@ -64,6 +64,12 @@ def test_hungarian_equals_brute_force():
     assert grouping.weight == pytest.approx(max(L[range(4), p].sum() for p in options))
 
 
+def test_hungarian_finds_a_planted_order_in_a_matrix_large_enough_for_a_thread():
+    rng = np.random.default_rng(0)
+    planted = rng.permutation(1000)
+    assert sm.Hungarian().solve(np.eye(1000)[planted] + rng.random((1000, 1000)) / 2).pairs[:, 1].tolist() == [*planted]
+
+
 def banded(pairs, L):
     return abs(np.subtract.outer(*map(np.arange, L.shape))) < 4
 

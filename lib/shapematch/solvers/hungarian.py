@@ -1,14 +1,20 @@
 """The exact solver for the one-to-one constraint (section 7.2)."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shapematch._numeric import Ints
 from shapematch.constraints.base import Rule
 from shapematch.constraints.one_to_one import OneToOne
 from shapematch.features.local import Features
 from shapematch.solvers.grouping import Grouping, Samples, checked_problem, sample_counts, with_bonuses
+
+SLOW = 1_000_000  # entries of L from which SciPy may keep Ctrl-C waiting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,5 +46,14 @@ class Hungarian:
         if constraint not in (None, OneToOne()):
             raise ValueError("Hungarian solves OneToOne() alone. For other constraints use ParticleFilter.")
         L, pins, allowed = checked_problem(L, OneToOne(), pin, forbid)
-        rows, columns = linear_sum_assignment(np.maximum(with_bonuses(L, pins, allowed), 0), maximize=True)
+        assign = partial(linear_sum_assignment, np.maximum(with_bonuses(L, pins, allowed), 0), maximize=True)
+        rows, columns = assign() if L.size < SLOW else _interruptibly(assign)
         return Grouping.of(np.column_stack([rows, columns])[allowed[rows, columns]], L)
+
+
+def _interruptibly(assign: Callable[[], tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+    """In another thread, while this one listens."""
+    running = ThreadPoolExecutor(1).submit(assign)
+    while not wait([running], timeout=0.1).done:
+        pass
+    return running.result()
