@@ -27,9 +27,7 @@ LATTICE = np.indices((7, 7)).reshape(2, -1).T.astype(float)
 def test_the_tree_finds_the_nearest_points(count, dimensions):
     rng = np.random.default_rng(count)
     points, queries = rng.integers(0, 12, (count, dimensions)), rng.uniform(-3, 15, (40, dimensions))
-    tree, found, squares = build_tree(points), np.empty((40, 3), np.int64), np.empty((40, 3))
-    for i in range(40):
-        nearest(tree, queries, i, np.inf, found, squares)
+    squares = nearest(build_tree(points), queries, 3)[1]
     assert np.allclose(squares[:, :count], np.sort(cdist(queries, points, "sqeuclidean"))[:, :3])
 
 
@@ -37,11 +35,11 @@ def test_the_tree_finds_the_nearest_points(count, dimensions):
 def test_sparse_assignment_agrees_with_scipy(seed):
     rng = np.random.default_rng(seed)
     options = np.array([rng.choice(18, 4, replace=False) for _ in range(20)])
-    costs, skips, choice = rng.uniform(size=(20, 4)), rng.uniform(0.3, 2, 20), np.empty(20, np.int64)
-    assign(options, costs, skips, 18, choice)
-    dense = np.hstack([np.full((20, 18), 99.0), np.where(np.eye(20), skips, 99.0)])
+    costs, gate = rng.uniform(size=(20, 4)), rng.uniform(0.3, 2)
+    partners = assign(options, costs, gate, np.full(20, -1), np.arange(20), 18)[0]
+    dense = np.hstack([np.full((20, 18), 99.0), np.where(np.eye(20), gate, 99.0)])
     np.put_along_axis(dense, options, costs, axis=1)
-    taken = np.where(choice < 0, 18 + np.arange(20), options[np.arange(20), choice])
+    taken = np.where(partners < 0, 18 + np.arange(20), partners)
     assert len(set(taken)) == 20
     assert dense[np.arange(20), taken].sum() == pytest.approx(dense[linear_sum_assignment(dense)].sum())
 

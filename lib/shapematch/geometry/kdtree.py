@@ -7,6 +7,7 @@ import numpy as np
 from shapematch._numeric import Floats, Ints, inline_kernel, kernel
 
 LEAF_SIZE = 8
+SLICE = 2_000_000  # the points and boxes that one kernel call examines, since it cannot be interrupted
 
 
 class KDTree(NamedTuple):
@@ -23,15 +24,21 @@ def build_tree(points: Floats) -> KDTree:
     size = 2 << ((count - 1) // LEAF_SIZE).bit_length()
     nodes, boxes = np.empty((size, 3), np.int64), np.empty((size, 2, dimensions))
     tree = KDTree(np.array(points, np.float64, order="C"), np.arange(count), nodes, boxes)
-    _split(*tree)
+    nodes[1, :2], node = (0, count), 1
+    while node < size:
+        node = _split(*tree, node)
     return tree
 
 
 @kernel
-def _split(points: Floats, rows: Ints, nodes: Ints, boxes: Floats) -> None:
-    nodes[1, 0], nodes[1, 1] = 0, len(points)
-    for node in range(1, len(nodes)):
+def _split(points: Floats, rows: Ints, nodes: Ints, boxes: Floats, begin: int) -> int:
+    """Split the nodes from `begin` on. Returns the first that is left."""
+    work = 0
+    for node in range(begin, len(nodes)):
+        if work > SLICE:
+            return node
         start, stop, axis = nodes[node, 0], nodes[node, 1], 0
+        work += stop - start
         for a in range(points.shape[1]):
             low, high = np.inf, -np.inf
             for j in range(start, stop):
@@ -60,6 +67,7 @@ def _split(points: Floats, rows: Ints, nodes: Ints, boxes: Floats) -> None:
                         points[i, a], points[j, a] = points[j, a], points[i, a]
                     i, j = i + 1, j - 1
             first, last = i if j < middle else first, j if middle < i else last
+    return len(nodes)
 
 
 @inline_kernel
@@ -70,47 +78,56 @@ def squared_distance(points: Floats, i: int, others: Floats, j: int) -> float:
     return float(total)
 
 
-@kernel
-def nearest(tree: KDTree, queries: Floats, i: int, bound: float, found: Ints, squares: Floats) -> None:
-    """Fill row i of `found` with the points nearest to query i, and of `squares` with squared distances.
+def nearest(tree: KDTree, queries: Floats, count: int) -> tuple[Ints, Floats]:
+    """The `count` points nearest to each query, and their squared distances. -1 and infinity if points run out."""
+    found, squares, row = np.empty((len(queries), count), np.int64), np.empty((len(queries), count)), 0
+    while row < len(queries):
+        row = fill_nearest(tree, queries, row, np.inf, found, squares)
+    return found, squares
 
-    Places for which no point is nearer than the squared distance `bound` get -1 and `bound`.
-    """
+
+@kernel
+def fill_nearest(tree: KDTree, queries: Floats, begin: int, limit: float, found: Ints, squares: Floats) -> int:
+    """`nearest` from row `begin` on, within the squared distance `limit`. Returns the first row that is left."""
     points, _, nodes, boxes = tree
-    last, leaves = found.shape[1] - 1, len(nodes) // 2
-    for place in range(last + 1):
-        found[i, place], squares[i, place] = -1, bound
-    home = 1
-    while home < leaves:
-        axis = nodes[home, 2]
-        home = 2 * home + (queries[i, axis] > boxes[2 * home, 1, axis])
-    top = node = home
-    while True:  # the query's own leaf, then the sibling of each of its ancestors
-        gap = 0.0
-        for a in range(points.shape[1]):
-            gap += max(boxes[node, 0, a] - queries[i, a], queries[i, a] - boxes[node, 1, a], 0.0) ** 2
-        if gap < bound:
-            if node < leaves:
-                node *= 2
-                continue
-            for j in range(nodes[node, 0], nodes[node, 1]):
-                square = squared_distance(queries, i, points, j)
-                if square < bound:
-                    place = last
-                    while place > 0 and squares[i, place - 1] > square:
-                        found[i, place], squares[i, place] = found[i, place - 1], squares[i, place - 1]
-                        place -= 1
-                    found[i, place], squares[i, place] = j, square
-                    bound = squares[i, last]
-        while node != top and node & 1:
-            node //= 2
-        if node != top:
-            node += 1
-        elif home == 1:
-            return
-        else:
-            top = node = home ^ 1
-            home //= 2
+    last, leaves, work = found.shape[1] - 1, len(nodes) // 2, 0
+    for i in range(begin, len(queries)):
+        if work > SLICE:
+            return i
+        for place in range(last + 1):
+            found[i, place], squares[i, place] = -1, limit
+        home = 1
+        while home < leaves:
+            axis = nodes[home, 2]
+            home = 2 * home + (queries[i, axis] > boxes[2 * home, 1, axis])
+        top = node = home
+        while True:  # the query's own leaf, then the sibling of each of its ancestors
+            gap, work = 0.0, work + 1
+            for a in range(points.shape[1]):
+                gap += max(boxes[node, 0, a] - queries[i, a], queries[i, a] - boxes[node, 1, a], 0.0) ** 2
+            if gap < squares[i, last]:
+                if node < leaves:
+                    node *= 2
+                    continue
+                work += LEAF_SIZE
+                for j in range(nodes[node, 0], nodes[node, 1]):
+                    square = squared_distance(queries, i, points, j)
+                    if square < squares[i, last]:
+                        place = last
+                        while place > 0 and squares[i, place - 1] > square:
+                            found[i, place], squares[i, place] = found[i, place - 1], squares[i, place - 1]
+                            place -= 1
+                        found[i, place], squares[i, place] = j, square
+            while node != top and node & 1:
+                node //= 2
+            if node != top:
+                node += 1
+            elif home == 1:
+                break
+            else:
+                top = node = home ^ 1
+                home //= 2
+    return len(queries)
 
 
 @kernel

@@ -27,6 +27,7 @@ class Field(NamedTuple):
     spacing: Floats  # around each point of the tree
     typical: float
     sides: Floats  # of the box that has the field's covariance
+    ball: float  # the volume of one of radius 1
 
 
 class Freedom(NamedTuple):
@@ -39,42 +40,22 @@ class Freedom(NamedTuple):
 
 def survey(points: Floats) -> Field:
     """Index the points and measure their density."""
-    tree = build_tree(points)
-    count, dimensions = points.shape
-    spacing, covariance = np.empty(count), np.zeros((dimensions, dimensions))
-    _measure(tree, spacing, covariance)
-    sides = np.sqrt(12 * np.abs(np.linalg.eigvalsh(covariance)))
+    tree, (count, dimensions) = build_tree(points), points.shape
+    neighbours, ball = min(NEIGHBOURS, count - 1), ball_volume(dimensions)
+    spacing = np.sqrt(nearest(tree, tree.points, neighbours + 1)[1][:, -1]) * (ball / neighbours) ** (1 / dimensions)
+    offsets = points - points.sum(axis=0) / count
+    sides = np.sqrt(12 / (count - 1) * np.abs(np.linalg.eigvalsh(offsets.T.dot(offsets))))
     typical = float(np.partition(spacing, count // 2)[count // 2]) or float(sides[-1]) / count
-    return Field(tree, np.maximum(spacing, 1e-3 * typical), typical, sides)
+    return Field(tree, np.maximum(spacing, 1e-3 * typical), typical, sides, ball)
+
+
+def ball_volume(dimensions: float) -> float:
+    return float(np.pi ** (dimensions / 2) / math.gamma(dimensions / 2 + 1))
 
 
 @kernel
-def ball_volume(dimensions: int) -> float:
-    return float(np.pi ** (dimensions / 2) / math.exp(math.lgamma(dimensions / 2 + 1)))
-
-
-@kernel
-def _measure(tree: KDTree, spacing: Floats, covariance: Floats) -> None:
-    points = tree.points
-    count, dimensions = points.shape
-    neighbours = min(NEIGHBOURS, count - 1)
-    found, squares = np.empty((count, neighbours + 1), np.int64), np.empty((count, neighbours + 1))
-    cube = (ball_volume(dimensions) / neighbours) ** (1 / dimensions)
-    for j in range(count):
-        nearest(tree, points, j, np.inf, found, squares)
-        spacing[j] = cube * np.sqrt(squares[j, neighbours])
-    centre = np.empty(dimensions)
-    for a in range(dimensions):
-        centre[a] = points[:, a].sum() / count
-        for b in range(a + 1):
-            for j in range(count):
-                covariance[a, b] += (points[j, a] - centre[a]) * (points[j, b] - centre[b]) / (count - 1)
-
-
-@kernel
-def log_poses(field: Field, freedom: Freedom, log_spacing: float) -> float:
-    """How many poses can be told apart, in logs."""
-    size, dimensions = field.tree.points.shape
+def log_poses(size: int, dimensions: int, freedom: Freedom, log_spacing: float) -> float:
+    """How many poses can be told apart in a field of `size` points, in logs."""
     log_range = math.log(size) / dimensions
     if freedom.radius > 0:
         log_range = max(math.log(2 * np.pi * freedom.radius) - log_spacing, 0.0)
@@ -83,21 +64,21 @@ def log_poses(field: Field, freedom: Freedom, log_spacing: float) -> float:
 
 @kernel
 def log_chance(
-    field: Field, freedom: Freedom, pairs: int, offered: int, error: float, log_spacing: float, noise: float
+    size: int, sides: Floats, freedom: Freedom, pairs: int, offered: int, error: float, log_spacing: float, noise: float
 ) -> float:
-    """The log of the number of matches this good that an even scatter would give.
+    """The log of the number of matches this good that an even scatter of `size` points would give.
 
     `pairs` of `offered` points lie in the field with squared residuals that add up to `error`.
     `log_spacing` is the mean around their partners, and `noise` is 0 unless it was stated.
     """
-    size, dimensions = field.tree.points.shape
+    dimensions = len(sides)
     spare = pairs * dimensions - freedom.parameters
     if spare <= 0:
         return np.inf
     error = max(error, spare * (RESOLUTION * math.exp(log_spacing)) ** 2)
     # Neighbourhoods underrate the density at a border and in a flat field, so the whole box has a say.
     log_volume = 0.0
-    for side in field.sides:
+    for side in sides:
         log_volume += math.log(side**2 + 2 * np.pi * np.e * error / spare) / 2
     log_spacing = min(log_spacing, (log_volume - math.log(size)) / dimensions)
 
@@ -110,7 +91,7 @@ def log_chance(
         closeness = half * math.log(np.pi * error) - math.lgamma(half + 1)
     closeness -= spare * log_spacing
 
-    poses = log_poses(field, freedom, log_spacing) + freedom.parameters / 2 * math.log(pairs)
+    poses = log_poses(size, dimensions, freedom, log_spacing) + freedom.parameters / 2 * math.log(pairs)
     subsets = math.lgamma(offered + 1.0) - math.lgamma(pairs + 1.0) - math.lgamma(offered - pairs + 1.0)
     # Without `partial`, a point is given up only on strong evidence that it has no partner.
     subsets += math.log(offered) if freedom.partial else 3.0 * (offered - pairs)

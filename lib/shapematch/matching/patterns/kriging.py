@@ -7,8 +7,9 @@ kriging says it should be, and a match earns the evidence that its residuals are
 import numpy as np
 
 from shapematch._numeric import Floats, Ints
+from shapematch.matching.patterns.affine import refit_affine
 from shapematch.matching.patterns.false_alarms import LOG_FOUND
-from shapematch.matching.patterns.poses import refit
+from shapematch.matching.patterns.poses import moments, moved_by
 from shapematch.matching.patterns.refinement import Task, weigh
 from shapematch.matching.patterns.search import Candidate
 from shapematch.solvers.bases import AFFINE, determinant
@@ -48,10 +49,11 @@ def _revise(task: Task, candidate: Candidate) -> tuple[Candidate, Ints]:
 
     pattern, points, images = task.pattern, task.field.tree.points, candidate.images
     pose, metric, rows = candidate.pose.copy(), candidate.metric.copy(), np.flatnonzero(images >= 0)
-    refit(pattern, points, images, AFFINE, pose)
+    moments(pattern, points, images, sums := np.empty((2 * len(pose), len(metric))))
+    refit_affine(sums, pose)
     chance, variance = weigh(task, images, len(pattern), pose, metric)
     axes = np.linalg.eigh(metric)[1]
-    expected, field = (pattern @ pose[:-1] + pose[-1]) @ axes, points @ axes
+    expected, field = moved_by(pose, pattern) @ axes, points @ axes
     modes, strengths = _modes(pattern[rows])
     spectra = 1 - _SHARES + _SHARES * strengths**_POWERS / np.mean(strengths**_POWERS, axis=1, keepdims=True)
 

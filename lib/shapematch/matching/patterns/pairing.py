@@ -8,22 +8,28 @@ LONGEST_SEARCH = 64  # rows that one augmenting path may examine, which keeps a 
 
 
 @kernel
-def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: Ints) -> None:
-    """Give each row one of its options, or -1 at its cost in `skips`, at least total cost and none twice.
+def assign(
+    options: Ints, costs: Floats, gate: float, pinned: Ints, rows: Ints, columns: int
+) -> tuple[Ints, Floats, Floats]:
+    """Give each of `rows` one of its options, at least total cost and none twice. An option of -1 is none.
 
-    Shortest augmenting paths on the sparse graph. `choice` receives places in `options`; -1 is no option.
+    A row that is not `pinned` may pay `gate` to take none. Returns the partners or -1, their costs, and keys that
+    sort the pins first and the single rows last.
     """
-    owner = np.full(columns, -1)
-    state = np.full(columns, -1)  # 2 * start when reached, + 1 when settled
-    price, distance = np.zeros(columns), np.empty(columns)
+    choice, partners = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    paid, keys = np.empty(len(rows)), np.empty(len(rows))
+    owner, price, distance = np.empty(columns, np.int64), np.empty(columns), np.empty(columns)
+    state = np.empty(columns, np.int64)  # 2 * start when reached, + 1 when settled
     via, reached = np.empty((columns, 2), np.int64), np.empty(columns, np.int64)
-    for start in range(len(options)):
+    for j in range(columns):
+        owner[j], state[j], price[j] = -1, -1, 0.0
+    for start in range(len(options)):  # shortest augmenting paths on the sparse graph
         choice[start] = -1
         row, offset, count = start, 0.0, 0
         length, leaver, end = np.inf, start, -1
         for _ in range(LONGEST_SEARCH):
-            if offset + skips[row] < length:
-                length, leaver = offset + skips[row], row
+            if pinned[rows[row]] < 0 and offset + gate < length:
+                length, leaver = offset + gate, row
             for place in range(options.shape[1]):
                 j = options[row, place]
                 if j < 0 or state[j] == 2 * start + 1:
@@ -34,7 +40,8 @@ def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: In
                 if offset + costs[row, place] - price[j] < distance[j]:
                     distance[j], via[j, 0], via[j, 1] = offset + costs[row, place] - price[j], row, place
             closest, least = -1, length
-            for j in reached[:count]:
+            for k in range(count):
+                j = reached[k]
                 if state[j] == 2 * start and distance[j] < least:
                     closest, least = j, distance[j]
             if closest < 0:
@@ -45,7 +52,8 @@ def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: In
                 break
             row = owner[closest]
             offset = least - costs[row, choice[row]] + price[closest]
-        for j in reached[:count]:
+        for k in range(count):
+            j = reached[k]
             if state[j] == 2 * start + 1:
                 price[j] += distance[j] - length
         if end < 0 and leaver != start:
@@ -55,6 +63,12 @@ def assign(options: Ints, costs: Floats, skips: Floats, columns: int, choice: In
             owner[end] = row
             end = options[row, choice[row]] if row != start else -1
             choice[row] = place
+    for row in range(len(rows)):
+        partners[row], paid[row] = -1, np.inf
+        if choice[row] >= 0:
+            partners[row], paid[row] = options[row, choice[row]], costs[row, choice[row]]
+        keys[row] = -1.0 if pinned[rows[row]] >= 0 and choice[row] >= 0 else paid[row]
+    return partners, paid, keys
 
 
 @kernel

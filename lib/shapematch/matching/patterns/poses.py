@@ -1,174 +1,126 @@
-"""Poses x -> pose[:-1].T @ x + pose[-1]: made from the images of a base, and fitted to pairs."""
+"""Poses x -> x @ pose[:-1] + pose[-1]: made from the images of a base, and fitted to pairs."""
 
 import numpy as np
 
-from shapematch._numeric import Floats, Ints, inline_kernel, kernel
-from shapematch.solvers.bases import AFFINE, FLAT, RIGID, SIMILARITY, determinant
+from shapematch._numeric import Floats, Ints, kernel
+from shapematch.solvers.bases import AFFINE, FLAT, RIGID
+
+
+def moved_by(pose: Floats, points: Floats) -> Floats:
+    return np.asarray(points.dot(pose[:-1]) + pose[-1])
 
 
 @kernel
-def invert(matrix: Floats) -> float:
-    """Invert a positive definite matrix in place, and return its determinant."""
-    determinant = 1.0
-    for p in range(len(matrix)):
-        pivot, matrix[p, p] = matrix[p, p], 1.0
-        determinant *= pivot
-        for b in range(len(matrix)):
-            matrix[p, b] /= pivot
-        for a in range(len(matrix)):
-            if a != p:
-                factor, matrix[a, p] = matrix[a, p], 0.0
-                for b in range(len(matrix)):
-                    matrix[a, b] -= factor * matrix[p, b]
-    return determinant
+def move(pose: Floats, points: Floats, rows: Ints) -> Floats:
+    """`moved_by` for kernels."""
+    dimensions = points.shape[1]
+    moved = np.empty((len(rows), dimensions))
+    for k in range(len(rows)):
+        for a in range(dimensions):
+            total = pose[dimensions, a]
+            for b in range(dimensions):
+                total += points[rows[k], b] * pose[b, a]
+            moved[k, a] = total
+    return moved
 
 
-@inline_kernel
-def frame(points: Floats, bases: Ints, row: int, model: int, axes: Floats, work: Floats) -> float:
-    """Write the axes and origin of the coordinates that a base spans, and return their signed volume.
+@kernel
+def frames_of(points: Floats, bases: Ints, model: int, frames: Floats) -> None:
+    """Write the axes and the origin of the coordinates that each base spans. A flat base gets an axis of 0.
 
-    The pose that takes a base to its image takes one's frame to the other's. Axes that the base leaves open
-    make the frame right-handed. A flat base gives 0.
+    The pose that takes a base to its image takes one's frame to the other's. The axes are the base's edges if the
+    model is affine. Otherwise, and where edges run out, they come from Gram-Schmidt on the edges and unit vectors.
     """
     size, dimensions = bases.shape[1], points.shape[1]
-    first, unit = bases[row, 0], 0.0
-    for a in range(dimensions):
-        axes[dimensions, a] = 0.0
-        for corner in range(size):
-            axes[dimensions, a] += points[bases[row, corner], a] / size
-        unit += (points[bases[row, 1], a] - points[first, a]) ** 2
-    if unit == 0:
-        return 0.0
-    unit = np.sqrt(unit)
-    if size <= dimensions and not _orthonormalise(points, bases, row, unit, axes):
-        return 0.0
-    if model != RIGID:
-        for axis in range(dimensions):
+    for row in range(len(bases)):
+        first, unit = bases[row, 0], 0.0
+        for a in range(dimensions):
+            origin = 0.0
+            for corner in range(size):
+                origin += points[bases[row, corner], a]
+            frames[row, dimensions, a] = origin / size
+            unit += (points[bases[row, 1], a] - points[first, a]) ** 2
+        axis = tried = 0
+        while axis < dimensions and size <= dimensions:
+            is_edge, height = tried < size - 1, 0.0
             for a in range(dimensions):
-                if model == AFFINE and axis < size - 1:
-                    axes[axis, a] = points[bases[row, axis + 1], a] - points[first, a]
+                if is_edge:
+                    frames[row, axis, a] = points[bases[row, axis + 1], a] - points[first, a]
                 else:
-                    axes[axis, a] *= unit
-    volume = determinant(axes, work)
-    if volume < 0 and size <= dimensions:
-        for a in range(dimensions):
-            axes[dimensions - 1, a] *= -1
-        return -volume
-    return volume
-
-
-@inline_kernel
-def _orthonormalise(points: Floats, bases: Ints, row: int, unit: float, axes: Floats) -> bool:
-    """Gram-Schmidt on a base's edges, and then on unit vectors until the axes are complete. False if it is flat."""
-    dimensions, first = points.shape[1], bases[row, 0]
-    axis = spare = 0
-    while axis < dimensions:
-        is_edge = axis < bases.shape[1] - 1
-        for a in range(dimensions):
-            if is_edge:
-                axes[axis, a] = (points[bases[row, axis + 1], a] - points[first, a]) / unit
-            else:
-                axes[axis, a] = 1.0 if a == spare else 0.0
-        for earlier in range(axis):
-            along = 0.0
+                    frames[row, axis, a] = 1.0 if a == tried - size + 1 else 0.0
+            square = 1.0 if model == RIGID else unit + 1e-300  # of every finished axis
+            for earlier in range(axis):
+                along = 0.0
+                for a in range(dimensions):
+                    along += frames[row, axis, a] * frames[row, earlier, a]
+                for a in range(dimensions):
+                    frames[row, axis, a] -= along / square * frames[row, earlier, a]
             for a in range(dimensions):
-                along += axes[axis, a] * axes[earlier, a]
-            for a in range(dimensions):
-                axes[axis, a] -= along * axes[earlier, a]
-        height = 0.0
-        for a in range(dimensions):
-            height += axes[axis, a] ** 2
-        if not is_edge:
-            spare += 1
-        if height > (FLAT**2 / 4 if is_edge else 0.05):
-            for a in range(dimensions):
-                axes[axis, a] /= np.sqrt(height)
-            axis += 1
-        elif is_edge:
-            return False
-    return True
-
-
-@inline_kernel
-def move(pose: Floats, points: Floats, i: int, moved: Floats, j: int) -> None:
-    for a in range(points.shape[1]):
-        total = pose[points.shape[1], a]
-        for b in range(points.shape[1]):
-            total += points[i, b] * pose[b, a]
-        moved[j, a] = total
+                height += frames[row, axis, a] ** 2
+            tried += 1
+            if is_edge or height > 0.05:
+                stretch = np.sqrt(square / height) if height > (FLAT**2 / 4 * unit if is_edge else 0.0) else 0.0
+                for a in range(dimensions):
+                    frames[row, axis, a] *= stretch
+                axis += 1
+        if model == AFFINE:
+            for axis in range(size - 1):
+                for a in range(dimensions):
+                    frames[row, axis, a] = points[bases[row, axis + 1], a] - points[first, a]
 
 
 @kernel
-def refit(pattern: Floats, points: Floats, images: Ints, model: int, pose: Floats) -> None:
-    """Move `pose` to the least-squares fit of the pairs. It keeps what they leave open, and its handedness.
-
-    A rotation is improved one plane at a time, which in 2D is exact at once.
-    """
-    dimensions = pattern.shape[1]
-    means, sums = np.zeros((2, dimensions)), np.zeros((2, dimensions, dimensions))
-    own, cross, pairs, size = sums[0], sums[1], 0, 0.0
-    for i in range(len(images)):
-        if images[i] >= 0:
-            pairs += 1
-            for a in range(dimensions):
-                means[0, a] += (pattern[i, a] - means[0, a]) / pairs
-                means[1, a] += (points[images[i], a] - means[1, a]) / pairs
-    if pairs == 0:
-        return
+def moments(pattern: Floats, points: Floats, images: Ints, sums: Floats) -> None:
+    """Write, one below the other, the pattern's scatter with its images and with itself, and both sides' means."""
+    dimensions, pairs = pattern.shape[1], 0
+    ours, theirs = 2 * dimensions, 2 * dimensions + 1
+    for a in range(len(sums)):
+        for b in range(dimensions):
+            sums[a, b] = 0.0
     for i in range(len(images)):
         if images[i] < 0:
             continue
-        for a in range(dimensions):
-            offset = pattern[i, a] - means[0, a]
-            size += offset**2
+        pairs += 1
+        for a in range(dimensions):  # Welford's update
+            offset = (pattern[i, a] - sums[ours, a]) * (pairs - 1) / pairs
             for b in range(dimensions):
-                own[a, b] += offset * (pattern[i, b] - means[0, b])
-                cross[a, b] += offset * (points[images[i], b] - means[1, b])
-    if size > 0 and model == AFFINE:
+                sums[dimensions + a, b] += offset * (pattern[i, b] - sums[ours, b])
+                sums[a, b] += offset * (points[images[i], b] - sums[theirs, b])
         for a in range(dimensions):
-            own[a, a] += 1e-9 * size
-            for b in range(dimensions):
-                cross[a, b] += 1e-9 * size * pose[a, b]
-        invert(own)
-        for a in range(dimensions):
-            for b in range(dimensions):
-                pose[a, b] = 0.0
-                for c in range(dimensions):
-                    pose[a, b] += own[a, c] * cross[c, b]
-    elif size > 0:
-        for _ in range(1 if dimensions == 2 else 200):
-            if _turn(cross, pose) < 1e-12:
-                break
-        agreement = square = 0.0
-        for a in range(dimensions):
-            for b in range(dimensions):
-                agreement += cross[a, b] * pose[a, b]
-                square += pose[a, b] ** 2 / dimensions
-        if model == SIMILARITY and agreement > 0:
-            for a in range(dimensions):
-                for b in range(dimensions):
-                    pose[a, b] *= agreement / (square * size)
-    for b in range(dimensions):
-        pose[dimensions, b] = means[1, b]
-        for a in range(dimensions):
-            pose[dimensions, b] -= means[0, a] * pose[a, b]
+            sums[ours, a] += (pattern[i, a] - sums[ours, a]) / pairs
+            sums[theirs, a] += (points[images[i], a] - sums[theirs, a]) / pairs
 
 
 @kernel
-def _turn(cross: Floats, pose: Floats) -> float:
-    """Turn the pose in each coordinate plane to agree best with `cross`. Returns the largest angle."""
-    largest = 0.0
-    for p in range(len(cross)):
-        for q in range(p):
-            cos = sin = 0.0
-            for a in range(len(cross)):
-                cos += cross[a, p] * pose[a, p] + cross[a, q] * pose[a, q]
-                sin += cross[a, q] * pose[a, p] - cross[a, p] * pose[a, q]
-            angle = np.arctan2(sin, cos)
-            cos, sin, largest = np.cos(angle), np.sin(angle), max(largest, abs(angle))
-            for a in range(len(cross)):
-                pose[a, p], pose[a, q] = (
-                    cos * pose[a, p] - sin * pose[a, q],
-                    sin * pose[a, p] + cos * pose[a, q],
-                )
-    return largest
+def refit_similarity(sums: Floats, scaling: bool, pose: Floats) -> None:
+    """Least squares on the `moments` of some pairs, in the pose's own hand.
+
+    The rotation is improved one plane at a time, which in 2D is exact at once.
+    """
+    dimensions = pose.shape[1]
+    for _ in range(1 if dimensions == 2 else 200):
+        turned = 0.0
+        for p in range(dimensions):
+            for q in range(p):
+                cos = sin = 0.0
+                for a in range(dimensions):
+                    cos += sums[a, p] * pose[a, p] + sums[a, q] * pose[a, q]
+                    sin += sums[a, q] * pose[a, p] - sums[a, p] * pose[a, q]
+                angle = np.arctan2(sin, cos)
+                cos, sin, turned = np.cos(angle), np.sin(angle), turned + angle**2
+                for a in range(dimensions):
+                    pose[a, p], pose[a, q] = cos * pose[a, p] - sin * pose[a, q], sin * pose[a, p] + cos * pose[a, q]
+        if turned < 1e-24:
+            break
+    agreement = square = size = 0.0
+    for a in range(dimensions):
+        square += pose[0, a] ** 2
+        size += sums[dimensions + a, a]
+        for b in range(dimensions):
+            agreement += sums[a, b] * pose[a, b]
+    stretch = agreement / (square * size) if scaling and agreement > 0 else 1.0
+    for b in range(dimensions):
+        pose[dimensions, b] = sums[-1, b]
+        for a in range(dimensions):
+            pose[a, b] *= stretch
+            pose[dimensions, b] -= sums[-2, a] * pose[a, b]

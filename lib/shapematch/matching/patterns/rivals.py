@@ -6,6 +6,7 @@ import numpy as np
 
 from shapematch._numeric import Ints
 from shapematch.matching.patterns.false_alarms import LOG_FOUND
+from shapematch.matching.patterns.poses import moved_by
 from shapematch.matching.patterns.refinement import Task
 from shapematch.matching.patterns.search import Candidate
 
@@ -58,7 +59,7 @@ def pair_leftovers(task: Task, candidate: Candidate) -> Ints:
     from scipy.spatial.distance import cdist
 
     root = np.linalg.cholesky(candidate.metric)
-    moved, points = (task.pattern @ candidate.pose[:-1] + candidate.pose[-1]) @ root, points @ root
+    moved, points = moved_by(candidate.pose, task.pattern) @ root, points @ root
     left, vacant = np.flatnonzero(images < 0), ~np.isin(np.arange(len(points)), images)
     # The best assignment takes cubic time when nothing fits, and cannot be interrupted.
     block = len(left) if len(left) ** 2 * vacant.sum() <= ASSIGNMENT_WORK else BLOCK

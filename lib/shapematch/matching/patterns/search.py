@@ -9,10 +9,11 @@ import numpy as np
 from shapematch._numeric import Floats, Ints
 from shapematch.geometry.grid import Grid, build_grid
 from shapematch.matching.patterns.false_alarms import LOG_FOUND
+from shapematch.matching.patterns.parallax import parallax_metric, screen_parallax
 from shapematch.matching.patterns.plan import CHEAP, Pass, local_bases, plan, wide_bases
-from shapematch.matching.patterns.poses import frame
+from shapematch.matching.patterns.poses import frames_of
 from shapematch.matching.patterns.refinement import Task, refine
-from shapematch.matching.patterns.screening import PROBE_WORK, Screen, parallax_metric, screen
+from shapematch.matching.patterns.screening import PROBE_WORK, Screen, Trials, enlist, orient, screen
 from shapematch.solvers.bases import AFFINE, Budget, base_images, determinant
 
 # A local base says little about far points. A wide one gets enough probes to notice a lattice's gaps.
@@ -103,11 +104,10 @@ def _try_base(task: Task, grid: Grid, base: Ints, step: Pass, reflection: bool, 
     """Screen every image of the base on a few probes, and refine the most promising."""
     pattern, field = task.pattern, task.field
     count, dimensions = pattern.shape
-    axes, scratch = np.empty((dimensions + 1, dimensions)), np.empty((dimensions, dimensions))
-    volume = frame(pattern, base[None], 0, task.model, axes, scratch)
-    if volume == 0:
+    frame, scratch = _frames(pattern, base[None], task.model)[0], np.empty((dimensions, dimensions))
+    if determinant(frame, scratch) == 0:
         return
-    to_frame, offsets = np.linalg.inv(axes[:-1]), pattern - axes[-1]
+    to_frame, offsets = np.linalg.inv(frame[:-1]), pattern - frame[-1]
     remoteness = np.einsum("ij,ij->i", offsets, offsets)
     remoteness[base] = -1
     order = remoteness.argsort(kind="stable")
@@ -115,45 +115,67 @@ def _try_base(task: Task, grid: Grid, base: Ints, step: Pass, reflection: bool, 
     if step.parallax:  # it is least beside the base's own points
         gaps = np.linalg.norm(pattern[others, None] - pattern[base], axis=2).min(axis=1)
         others = others[gaps.argsort(kind="stable")]
-    probes = others[:LOCAL_PROBES] if step.local else _spread_out(others, WIDE_PROBES)
-
-    keep = max(4, min(64 if task.model == AFFINE else 32, 100_000 // count))
+    probes = others[:LOCAL_PROBES] if step.local else _spread_out(others, WIDE_PROBES)[:WIDE_PROBES]
     test = Screen(
-        offsets[probes[:WIDE_PROBES]] @ to_frame,
+        offsets[probes] @ to_frame,
         to_frame,
-        task.model,
-        handedness=0.0 if reflection else math.copysign(1, volume),
-        flip=reflection and len(base) == dimensions,
-        parallax=step.parallax,
         missing=0.25 if task.freedom.partial else 0.05,
         least=0.03 if step.parallax or step.poses > 10 * CHEAP else 1e-3 if step.poses > CHEAP / 3 else 1e-6,
-        ratios=np.zeros(keep),
-        frames=np.empty((keep, *axes.shape)),
-        directions=np.empty(keep, np.int64),
     )
-    bound = (step.tolerance * field.typical) ** 2 * (len(base) - 1)
-    reach, anchor = step.reach * field.spacing, task.pinned[base[0]]
-    for images, _ in base_images(
-        field.tree, pattern[base], bound, budget, model=task.model, reach=reach, anchor=anchor
-    ):
-        budget.left -= screen(field, grid, images, test)
-
-    cut = 0.0
-    for k in (-test.ratios).argsort(kind="stable").tolist():
-        if test.ratios[k] <= cut:
+    order, first = (order, 8 + len(base)) if step.local else (_spread_out(order, 64), 64)
+    first, cut = min(first, count), 0.0
+    ratios, frames, directions = _shortlist(task, grid, base, step, test, reflection, budget)
+    for k in (-ratios).argsort(kind="stable").tolist():
+        ratio, image = ratios[k], frames[k]
+        if ratio <= cut:
             return
-        pose, images = np.empty_like(axes), np.full(count, -1)
-        pose[:-1] = to_frame @ test.frames[k, :-1]
-        pose[-1] = test.frames[k, -1] - axes[-1] @ pose[:-1]
-        metric = parallax_metric(test.directions[k]) if step.parallax else np.eye(dimensions)
-        first = min(count, 8 + len(base) if step.local else 64)
-        chance, variance = refine(task, order if step.local else _spread_out(order, 64), first, pose, metric, images)
+        pose, images = np.empty_like(frame), np.full(count, -1)
+        pose[:-1] = to_frame.dot(image[:-1])
+        pose[-1] = image[-1] - frame[-1].dot(pose[:-1])
+        metric = parallax_metric(directions[k]) if step.parallax else np.eye(dimensions)
+        chance, variance = refine(task, order, first, pose, metric, images)
         budget.left -= 100 * PROBE_WORK * max(first, int(np.count_nonzero(images >= 0)))
         mirrored = determinant(pose, scratch) < 0
         if reflection or not mirrored:
             if chance < LOG_FOUND and variance * metric[0, 0] < (0.1 * field.typical) ** 2:
-                cut = max(cut, min(test.ratios[k] ** OUTCLASSED, 1e-3 * test.ratios[k]))
+                cut = max(cut, min(ratio**OUTCLASSED, 1e-3 * ratio))
             yield Candidate(chance, images, pose, metric, variance, mirrored)
+
+
+def _shortlist(
+    task: Task, grid: Grid, base: Ints, step: Pass, test: Screen, reflection: bool, budget: Budget
+) -> Trials:
+    """The base's most promising images. Places that stay empty have a ratio of 0."""
+    field, (count, dimensions) = task.field, task.pattern.shape
+    keep = max(4, min(64 if task.model == AFFINE else 32, 100_000 // count))
+    hand, free = (
+        math.copysign(1, determinant(test.to_frame, np.empty((dimensions, dimensions)))),
+        len(base) <= dimensions,
+    )
+    hands = (hand,) if not reflection else (hand, -hand) if free else (0.0,)
+    bound = (step.tolerance * field.typical) ** 2 * (len(base) - 1)
+    reach, anchor = step.reach * field.spacing, task.pinned[base[0]]
+    best = Trials(np.zeros(keep), np.empty((keep, dimensions + 1, dimensions)), np.empty(keep, np.int64))
+    for images, _ in base_images(
+        field.tree, task.pattern[base], bound, budget, model=task.model, reach=reach, anchor=anchor
+    ):
+        frames = _frames(field.tree.points, images, task.model)
+        ratios, directions = np.empty(len(images)), np.zeros(len(images), np.int64)
+        budget.left -= PROBE_WORK * len(images)
+        for hand in hands:
+            orient(frames, hand, free, ratios)
+            if step.parallax:
+                budget.left -= screen_parallax(field, images, frames, test, ratios, directions)
+            else:
+                budget.left -= screen(field, grid, images, frames, test, ratios)
+            enlist(Trials(ratios, frames, directions), test.least, best)
+    return best
+
+
+def _frames(points: Floats, bases: Ints, model: int) -> Floats:
+    frames = np.empty((len(bases), points.shape[1] + 1, points.shape[1]))
+    frames_of(points, bases, model, frames)
+    return frames
 
 
 def _spread_out(rows: Ints, count: int) -> Ints:

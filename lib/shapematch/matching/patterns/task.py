@@ -109,7 +109,7 @@ def task_of(pattern: Floats, points: Floats, settings: Settings) -> Task:
     freedom = Freedom(parameters, spread(pattern) if model == RIGID else 0.0, settings.partial)
     field, noises = survey(points), (_stated(settings.noise, points), _stated(settings.source_noise, pattern))
     rules = Restrictions.of(len(pattern), field.tree.rows, settings.pin, settings.forbid)
-    return Task(pattern.copy(), rank, field, model, freedom, *noises, *rules)
+    return Task(pattern.copy(), rank, field, model, freedom, *noises, bool(settings.pin or settings.forbid), *rules)
 
 
 def _stated(noise: float | None, points: Floats) -> float:
@@ -140,5 +140,5 @@ def _weigh(task: Task, images: Ints, settings: Settings) -> Candidate:
     single = np.full(len(images), -1)
     partners, rows = np.unique(images, return_index=True)
     single[rows] = partners
-    chance, variance = weigh(task, single, len(images), pose, metric)
+    chance, variance = weigh(task, single, len(images), pose, None)
     return Candidate(chance, single, pose, metric, variance, determinant(pose, metric.copy()) < 0)
