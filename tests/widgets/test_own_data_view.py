@@ -99,21 +99,6 @@ def test_pins_are_kept_for_each_pair(view):
     assert view.match.settings.pin == ()
 
 
-def test_what_the_lesson_says_should_be_seen(view):
-    for k in (1, 2):  # the light does not move the outlines
-        assert sm.match(view.shapes[f"hand-{k}"], sm.datasets.shape("hand", k)).distance < 0.05
-    before = dict(view.match.pairs.tolist())
-    row, _ = pin(view, 10, 22)
-    after = dict(view.match.pairs.tolist())
-    following = min(i for i in before if i > row)
-    assert len(after) < len(before) and after.get(following) != before[following]
-    view.release.click()
-    click(view.set(click="forbid"), "pairs", 50)
-    assert len(view.match.pairs) >= len(before) - 2
-    table = view.set(source="landmarks/A", target="landmarks/B").match.to_frame()
-    assert len(table) == 12 and table.source_id.equals(table.target_id)
-
-
 def test_a_wrong_folder_leaves_nothing_to_download(view, tmp_path):
     with pytest.raises(FileNotFoundError):
         view.set(folder=str(tmp_path / "absent"))

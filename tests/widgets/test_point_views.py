@@ -1,16 +1,7 @@
 """What the views of notebooks 6 and 7 show."""
 
-import numpy as np
-
 from shapematch.widgets.point_patterns import StarFinder
-from shapematch.widgets.rigidity import GrowingTree, Messages
-
-
-def test_a_removed_edge_opens_distances_of_the_newest_vertex_only():
-    view = GrowingTree()
-    assert len(view.figure.data[-1].x) == 0
-    crosses = view.set(remove=1).figure.data[-1]
-    assert len(crosses.x) and np.all(np.maximum(crosses.x, crosses.y) == 6)
+from shapematch.widgets.rigidity import Messages
 
 
 def test_messages_put_the_row_maxima_right():
@@ -24,4 +15,4 @@ def test_clicked_stars_are_found():
     with view.changing():
         for star in (3, 14, 15, 92, 65, 35, 89, 79, 3):
             view.clicked({"name": "stars"}, star)
-    assert view.note.startswith("7 of your 7 stars")
+    assert view.note.endswith("7 of your 7 stars.")

@@ -18,6 +18,8 @@ from shapematch.figures.style import (
     Drawing,
     Panel,
     Trace,
+    alarm,
+    coloured,
     compose,
     counted,
     escape,
@@ -49,24 +51,37 @@ def match_figure(match: Match, right: Bools | None = None) -> go.Figure:
     return go.Figure(match_drawing(match, right))
 
 
-def match_drawing(match: Match, right: Bools | None = None) -> Drawing:
-    """`match_figure` as the plain dict that a live view draws."""
+def match_drawing(match: Match, right: Bools | None = None, advice: str | None = None) -> Drawing:
+    """`match_figure` as the plain dict that a live view draws. `advice` is as for `verdict`."""
+    headline = verdict(match, advice, right)
     pairs = pairs_panel(match.source, match.target, match.pairs, right, match=match)
     if match.L is None:
-        return compose([pairs, overlay_panel(match, width=1.2)], height=350, headline=verdict(match))
+        return compose([pairs, overlay_panel(match, width=1.2)], height=350, headline=headline)
     caption = "dark: alike; dots: the pairs"
     matrix = matrix_panel("Local matrix L", match.L, match.pairs, caption, right=right, gamma=0.4)
-    return compose([pairs, [overlay_panel(match, width=0.86), matrix]], height=480, headline=verdict(match))
+    return compose([pairs, [overlay_panel(match, width=0.86), matrix]], height=480, headline=headline)
 
 
-def verdict(match: Match) -> str:
-    """One line on what ran and how it went, and below it why it found nothing."""
+def verdict(match: Match, advice: str | None = "", right: Bools | None = None) -> str:
+    """One line on what ran and how it went, and below it why it found nothing.
+
+    The match's own advice names arguments that a view may not offer, so `advice` replaces it unless that is None.
+    """
     if match.found is False:
-        reason = "<br>".join(map(escape, textwrap.wrap(match.reason, 76)))
-        return f'<b><span style="color:{WRONG}">No match found.</span></b> The best guess is shown.<br>{reason}'
+        reason = match.reason if advice is None else f"{match.reason.partition('. ')[0].rstrip('.')}. {advice}"
+        guess = "is shown" if right is None else "is mostly right" if _mostly(right) else "is wrong"
+        lines = "<br>".join(map(escape, textwrap.wrap(reason[:1].upper() + reason[1:], 76)))
+        return f"{alarm('No match found.')} The best guess {guess}.<br>{lines}"
     facts = [f"<b>{counted(len(match.pairs), 'pair')}</b> by {escape(match.method)}", f"distance {match.distance:.3f}"]
+    facts += [f"confidence {match.confidence.mean():.2f}"] if len(match.pairs) else []
+    facts += [alarm("mostly wrong")] * (right is not None and not _mostly(right))
     facts += ["mirrored"] * match.mirrored + ["optimality not proved"] * (match.proved is False)
     return "  ·  ".join(facts)
+
+
+def tally(right: Bools) -> str:
+    """How many pairs are right, with the key to the wrong ones."""
+    return f"{np.sum(right)} of {len(right)} right" + f" ({coloured('✕', WRONG)} is wrong)" * (not np.all(right))
 
 
 def pairs_panel(
@@ -109,8 +124,7 @@ def pairs_panel(
     if caption is None:
         caption = f"{_name(source, 'source', SOURCE)} → {_name(target, 'target', TARGET)}"
         if right is not None:
-            caption += f"  ·  {len(pairs) - wrong.sum()} of {len(pairs)} right"
-            caption += f', <span style="color:{WRONG}">✕ wrong</span>' * bool(wrong.any())
+            caption += f"  ·  {tally(right)}"
         if len(shown) < len(pairs):
             caption += f"  ·  {len(shown)} drawn"
     return shape_panel(title, [*traces, *over], caption, width=width)
@@ -162,7 +176,12 @@ def upright(shape: Shape, x: float = 0.0, beside: Contour | Points | None = None
 def side_by_side(source: Contour | Points, target: Contour | Points) -> tuple[Contour | Points, Contour | Points]:
     """Where `pairs_panel` puts the two shapes."""
     left, right = upright(source, beside=target), upright(target, beside=source)
-    return left, upright(target, left.points[:, 0].max() + 0.16 - right.points[:, 0].min(), source)
+    gap = 0.16 if isinstance(left, Contour) else 0.45  # with no outlines, only the gap tells the two apart
+    return left, upright(target, left.points[:, 0].max() + gap - right.points[:, 0].min(), source)
+
+
+def _mostly(right: Bools) -> bool:
+    return 2 * int(right.sum()) > len(right)
 
 
 def _y_down(shape: Contour | Points, other: Contour | Points) -> bool | None:
@@ -211,4 +230,4 @@ def _label(shape: Contour | Points, row: int, side: str) -> str:
 
 
 def _name(shape: Contour | Points, otherwise: str, colour: str) -> str:
-    return f'<span style="color:{colour}">●</span> {shortened(shape.name or otherwise)}'
+    return f"{coloured('●', colour)} {shortened(shape.name or otherwise)}"

@@ -74,7 +74,7 @@ def morphospace_panel(space: Morphospace, axes: Sequence[int], width: float = 1.
     if chosen is not None:
         traces.append(dots(scores[chosen], INK, 16, symbol="circle-open"))
     x, y = (f"PC{axis + 1} ({share:.0%})" for axis, share in zip(axes, shares, strict=True))
-    caption = "Grey shapes show what each axis does"
+    caption = "grey shapes show what each axis does"
     return chart_panel("Morphospace", traces, caption, x=x, y=y, yaxis={"scaleanchor": "x"}, width=width)
 
 

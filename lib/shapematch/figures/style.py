@@ -79,6 +79,14 @@ def shortened(name: object, most: int = 24) -> str:
     return escape(text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}")
 
 
+def coloured(markup: str, colour: str) -> str:
+    return f'<span style="color:{colour}">{markup}</span>'
+
+
+def alarm(markup: str) -> str:
+    return f"<b>{coloured(markup, WRONG)}</b>"
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 pair" and "1,200 pairs"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

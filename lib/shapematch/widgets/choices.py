@@ -45,6 +45,11 @@ def method_code(values: SimpleNamespace) -> str:
     return f"sm.{EXACT.get(values.method, 'ParticleFilter')}({arguments})"
 
 
+def wider_advice(partial: bool) -> str:
+    """What to do about a failed match, in a view that has the controls Model and Partial."""
+    return "Try another Model." if partial else "Try another Model, or tick Partial."
+
+
 def problem_code(kind: str, pose: int, samples: int, features: str = "") -> str:
     return (
         "from shapematch.experiments.problem import Problem\n\n"

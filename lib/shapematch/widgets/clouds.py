@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from shapematch.experiments.clouds import SHARING, CloudTrial
-from shapematch.figures.match import pairs_panel
+from shapematch.figures.match import pairs_panel, tally
 from shapematch.figures.panels import matrix_panel, shape_panel
 from shapematch.figures.style import FAINT, INK, RIGHT, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose
 from shapematch.figures.traces import dots, links, thinned
@@ -52,7 +52,7 @@ class NeighbourhoodUpdate(View):
         down, across = (np.argsort(np.linalg.norm(points - points[0], axis=1)) for points in (source, target))
         axes = "source, outwards", "target, outwards"
         panels = [
-            shape_panel("Source", ours, "◆ paired   ○ the point asked about", y_down=True),
+            shape_panel("Source", ours, "◆ paired   ○ asked about", y_down=True),
             shape_panel("Its row of GC", theirs, "dark: allowed   ○ its true partner", y_down=True),
             matrix_panel("All of GC", GC[np.ix_(down, across)], None, "sorted from the first pair", gamma=1, axes=axes),
         ]
@@ -94,21 +94,15 @@ class HungarianBesideFilter(View):
     def draw(self) -> Drawing:
         v, c = self.values, self.computed()
         case, groupings = c.case, {"Hungarian: one to one": c.assigned, "Filter: consistent neighbourhoods": c.filtered}
-        panels = []
+        rows = []
         for title, grouping in groupings.items():
             pairs = grouping.pairs[case.shared[grouping.pairs[:, 0]]]
             right = case.right(pairs)
             drawn = thinned(len(pairs), len(pairs) if v.clouds else 25)  # more lines would hide a solid
-            caption = f"{right.sum()} of {len(pairs)} right   ✕ wrong"
-            panels.append(
-                pairs_panel(case.source, case.target, pairs[drawn], right[drawn], title=title, caption=caption)
-            )
-        self.note = (
-            "Only the pairs that start on the shared component are drawn."
-            if v.clouds
-            else "25 pairs are drawn. Drag to turn."
-        )
-        return compose(panels, height=300)
+            shown = case.source, case.target, pairs[drawn], right[drawn]
+            rows.append([pairs_panel(*shown, title=title, caption=tally(right))])
+        self.note = "Only the shared component's pairs are drawn." if v.clouds else "25 pairs are drawn. Drag to turn."
+        return compose(*rows, height=270 if v.clouds else 380)
 
     def code(self) -> str:
         v = self.values
@@ -141,7 +135,7 @@ class RigidToBent(View):
     def draw(self) -> Drawing:
         c = self.computed()
         rivals = {"Junction tree": c.tree, "Relaxation": c.relaxed, "Particle filter": c.filtered}
-        self.note = "Large dots are the pattern's true place. A line joins a wrong choice to the right one."
+        self.note = "Orange: the pattern's true place. Rings: right choices. Crosses: wrong ones."
         return compose([_choices(name, c.case, found) for name, found in rivals.items()], height=300)
 
     def code(self) -> str:
@@ -166,4 +160,4 @@ def _choices(name: str, case: CloudTrial, found: Match) -> Panel:
         dots(chosen[right], RIGHT, 14, symbol="circle-open"),
         dots(chosen[~right], WRONG, 8, symbol="x"),
     ]
-    return shape_panel(name, traces, f"○ {right.sum()} of {len(case.source)} right   ✕ wrong")
+    return shape_panel(name, traces, f"{right.sum()} of {len(case.source)} right")

@@ -7,7 +7,7 @@ import numpy as np
 from shapematch.constraints.base import Rule, as_constraint
 from shapematch.experiments.particle_counts import FILTERS
 from shapematch.experiments.problem import Problem
-from shapematch.figures.match import pairs_panel
+from shapematch.figures.match import pairs_panel, tally
 from shapematch.figures.measured import curves_panel
 from shapematch.figures.panels import matrix_panel
 from shapematch.figures.style import Drawing, Panel, compose, counted
@@ -43,7 +43,7 @@ class ConstraintBench(View):
             constraint=choice("Constraint", names, "one to one" if yours is None else "yours"),
             particles=slider("Particles", 12, 1, 60),
             seed=seed_slider(),
-            held=slider("GC after", 5, 0, 20, hint="Show GC once a particle holds this many of the pairs"),
+            held=slider("GC after", 5, 0, 20, hint="Show GC for a particle that holds this many of the pairs"),
         )
 
     def code(self) -> str:
@@ -64,14 +64,14 @@ class ConstraintBench(View):
             "GC(g)", constraint(held, problem.L), held, f"after {counted(len(held), 'pair')}", gamma=1, axes=None
         )
         pairs, counts = np.unique(np.vstack([self.found.pairs, self.exact.pairs]), axis=0, return_counts=True)
-        difference = matrix_panel("Difference", problem.L, pairs[counts == 1], "pairs of one only", axes=None)
+        difference = matrix_panel("Difference", problem.L, pairs[counts == 1], "pairs not in both", axes=None)
         above = [*_panels("Particle filter", problem, self.found), GC]
         return compose(above, [*_panels(name, problem, self.exact), difference], height=245)
 
 
 def _panels(title: str, problem: Problem, grouping: Grouping) -> list[Panel]:
     right = problem.right(grouping.pairs)
-    caption = f"score {grouping.weight:.3f}  ·  {right.sum()} of {len(right)} right"
+    caption = f"score {grouping.weight:.3f}  ·  {tally(right)}"
     return [
         pairs_panel(problem.source, problem.target, grouping.pairs, right, title=title, caption=caption),
         matrix_panel("L", problem.L, grouping.pairs, "with the pairs", right=right, axes=None),

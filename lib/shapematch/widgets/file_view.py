@@ -30,8 +30,8 @@ class FileView(View):
         self._origin: object = None  # what `shapes` was read from
         self._downloads, self._left_out = w.HTML(layout={"margin": "0 0 0 12px"}), w.HTML(layout={"margin": "0 12px"})
         self.upload = w.FileUpload(multiple=True, description="Upload", layout={"width": "auto", "flex": "auto"})
-        self.clear = self.button("Clear", self._clear, "Forget the uploads")
-        self.reread = self.button("Reread", self._reread, "Read the folder again")
+        self.clear = self.action("Clear", self._clear, "Forget the uploads")
+        self.reread = self.action("Reread", self._reread, "Read the folder again")
         super().__init__(
             files=w.HBox([self.upload, self.clear, self.reread], layout={"margin": "0 0 0 8px"}),
             folder=w.Text(str(folder), placeholder="a folder, zip or file", continuous_update=False, **look("Folder")),
@@ -44,15 +44,6 @@ class FileView(View):
     def examples(self) -> tuple[Mapping[str, bytes], str]:
         """The files to start with, and the name in `shapematch.experiments.example_files` that makes them."""
         raise NotImplementedError
-
-    def button(self, label: str, action: Any, hint: str) -> w.Button:
-        def pressed(button: w.Button) -> None:
-            with self.changing():
-                action()
-
-        button = w.Button(description=label, tooltip=hint, layout={"width": "auto", "flex": "auto"})
-        button.on_click(pressed)
-        return button
 
     def read(self, options: dict[str, Any]) -> bool:
         """Bring `shapes` up to date, and say whether they were read anew. Nothing is left to download."""

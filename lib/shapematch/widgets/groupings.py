@@ -8,9 +8,9 @@ import numpy as np
 
 from shapematch._numeric import Floats, Ints
 from shapematch.experiments.problem import Problem
-from shapematch.figures.match import pairs_panel, side_by_side
+from shapematch.figures.match import pairs_panel, side_by_side, tally
 from shapematch.figures.panels import chart_panel, matrix_panel
-from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, WRONG, Drawing, Panel, Trace, compose, counted
+from shapematch.figures.style import FAINT, INK, MUTED, SOURCE, TARGET, Drawing, Panel, Trace, compose, counted
 from shapematch.figures.traces import bars, curve, dots, line, links
 from shapematch.solvers.particle_filter import State
 from shapematch.widgets.choices import problem_code, shape_controls
@@ -33,11 +33,13 @@ class GroupingBuilder(View):
         self.pairs: list[tuple[int, int]] = []
         self._shapes: tuple[Any, ...] = ()
         self._refused = ""
-        actions = {"greedy": "Add the heaviest pair", "optimum": "Show the best", "clear": "Clear"}
-        buttons = {name: w.Button(description=text, layout={"width": "auto"}) for name, text in actions.items()}
-        super().__init__(**shape_controls("rabbit", 1), reflection=switch("Reflection", True), **buttons)
-        for name, button in buttons.items():
-            button.on_click(lambda _, name=name: self._act(name))
+        super().__init__(
+            **shape_controls("rabbit", 1),
+            reflection=switch("Reflection", True),
+            greedy=self.action("Add the heaviest pair", self._add_heaviest),
+            optimum=self.action("Show the best", self._take_best),
+            clear=self.action("Clear", lambda: self.pairs.clear()),
+        )
 
     def draw(self) -> Drawing:
         v = self.values
@@ -67,14 +69,12 @@ class GroupingBuilder(View):
             f"best = sm.DynamicProgramming().solve(L, order)\n\ng = {self.pairs}\nGC = order(g, L)"
         )
 
-    def _act(self, action: str) -> None:
-        with self.changing():
-            c = self.computed()
-            if action == "greedy":
-                heaviest = np.where(c.GC > 0, c.L, -1).argmax()
-                self.pairs.append(divmod(int(heaviest), self.SAMPLES))
-            else:
-                self.pairs = [(i, j) for i, j in c.best.pairs.tolist()] if action == "optimum" else []
+    def _add_heaviest(self) -> None:
+        c = self.computed()
+        self.pairs.append(divmod(int(np.where(c.GC > 0, c.L, -1).argmax()), self.SAMPLES))
+
+    def _take_best(self) -> None:
+        self.pairs = [(i, j) for i, j in self.computed().best.pairs.tolist()]
 
 
 class FilterPlayer(View):
@@ -132,12 +132,13 @@ class FilterPlayer(View):
 
 def _grouping_drawing(problem: Problem, pairs: Ints, GC: Floats, optimum: float) -> Drawing:
     """One grouping on the shapes and on L, and the pairs that it may still add."""
-    score = problem.L[*pairs.T].sum()
+    score, right = problem.L[*pairs.T].sum(), problem.right(pairs)
+    caption = tally(right) if len(pairs) else "no pairs yet"
     state = f"{counted(int(np.count_nonzero(GC)), 'pair')} may be added" if GC.any() else "<b>complete</b>"
     facts = [f"<b>{counted(len(pairs), 'pair')}</b>", f"score {score:.3f}, {score / optimum:.0%} of the best", state]
     panels = [
-        pairs_panel(problem.source, problem.target, pairs, title="The grouping g", caption="", width=1.3),
-        matrix_panel("L", problem.L, pairs, "click a cell: add or remove"),
+        pairs_panel(problem.source, problem.target, pairs, right, title="The grouping g", caption=caption, width=1.3),
+        matrix_panel("L", problem.L, pairs, "click a cell: add or remove", right=right),
         matrix_panel("GC(g)", GC, pairs, "dark: may be added"),
     ]
     return compose(panels, height=290, headline="  ·  ".join(facts))
@@ -151,26 +152,26 @@ def _filter_drawing(
     pairs = state.particles[particle]
     inherited = states[t - 1].particles[state.parents[particle]] if t else pairs[:0]
     added, lost = _missing(pairs, inherited), _missing(inherited, pairs)
-    left, right = side_by_side(problem.source, problem.target)
+    left, beside = side_by_side(problem.source, problem.target)
     changes = (
-        links(left.points[lost[:, 0]], right.points[lost[:, 1]], WRONG, 1.5, dash="dot"),
-        links(left.points[added[:, 0]], right.points[added[:, 1]], INK, 2),
+        links(left.points[lost[:, 0]], beside.points[lost[:, 1]], INK, 1.5, dash="dot"),
+        links(left.points[added[:, 0]], beside.points[added[:, 1]], INK, 2),
     )
-    caption = "black: just added" + f'; <span style="color:{WRONG}">dotted: receded</span>' * bool(len(lost))
-    title = f"Particle {particle}"
-    gone = [dots(lost[:, ::-1], WRONG, 7, symbol="circle-open")]
+    caption = "black: just added" + "; dotted: receded" * bool(len(lost))
+    title, right = f"Particle {particle}", problem.right(pairs)
+    gone = [dots(lost[:, ::-1], INK, 7, symbol="circle-open")]
     above = [
-        pairs_panel(problem.source, problem.target, pairs, title=title, caption=caption, over=changes),
-        matrix_panel("L", problem.L, pairs, "fixed for the run", axes=None, over=gone),
+        pairs_panel(problem.source, problem.target, pairs, right, title=title, caption=caption, over=changes),
+        matrix_panel("L", problem.L, pairs, "fixed for the run", right=right, axes=None, over=gone),
         matrix_panel("GC(g)", GC, pairs, "what order allows", axes=None),
         matrix_panel("W = L ⊙ GC(g)", problem.L * GC, None, "for the next draw", axes=None),
     ]
     places = _places(states[: t + 1])
     below = [_family_tree(states, places, particle), _weights(state, places[-1], particle)]
     below.append(_effective_size(states, t))
-    facts = [f"<b>Iteration {state.iteration}</b> of {len(states)}", counted(len(pairs), "pair")]
+    facts = [f"<b>Iteration {state.iteration}</b> of {len(states)}", tally(right)]
     facts += [f"score {problem.L[*pairs.T].sum() / optimum:.0%} of the best"]
-    facts += ["complete"] * (not GC.any()) + [f'<b style="color:{WRONG}">just receded</b>'] * state.receded
+    facts += ["complete"] * (not GC.any()) + ["<b>just receded</b>"] * state.receded
     return compose(above, below, height=[225, 270], headline="  ·  ".join(facts))
 
 
@@ -203,7 +204,7 @@ def _family_tree(states: Sequence[State], places: Ints, particle: int) -> Panel:
         dots(nodes[-1], SOURCE, 5, hover=[f"particle {p}" for p in range(count)], name="particles"),
     ]
     axes = {"range": [0, len(states) + 1], "showgrid": False}, _particle_axis(count)
-    caption = "orange: this one's ancestors; grey: died out"
+    caption = "orange: this one's ancestors; grey: died out; dotted: receding"
     return chart_panel(
         "Family tree", traces, caption, x="iteration", y="particles", xaxis=axes[0], yaxis=axes[1], width=2
     )
@@ -234,7 +235,7 @@ def _particle_axis(count: int) -> dict[str, object]:
 def _recedes(states: Sequence[State], low: float, high: float) -> Trace:
     times = np.array([state.iteration - 0.5 for state in states if state.receded])
     ends = [np.column_stack([times, np.full(len(times), y)]) for y in (low, high)]
-    return links(ends[0], ends[1], WRONG, 0.7, dash="dot")
+    return links(ends[0], ends[1], INK, 0.7, dash="dot")
 
 
 def _missing(pairs: Ints, among: Ints) -> Ints:

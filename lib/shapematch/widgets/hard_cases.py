@@ -41,11 +41,12 @@ class HardCases(View):
             self.note = "MPEG-7 shapes by Latecki, Lakaemper and Eckhardt (2000). Their true pairs are unknown."
         m, right = c.m, None if v.mpeg7 else right_pairs(c.m, c.source, c.target)
         shapes = [pairs_panel(m.source, m.target, m.pairs, right, match=m), overlay_panel(m)]
+        rows = m.L / m.L.max(axis=1, keepdims=True)  # or a few sharp corners would leave the ridges pale
         matrices = [
-            matrix_panel("Local matrix L", m.L, None, "dark: alike", gamma=0.4),
-            matrix_panel("The pairs on L", m.L, m.pairs, "one dot a pair", right=right, gamma=0.4, dot=5),
+            matrix_panel("Local matrix L", rows, None, "dark: the likeliest in each row", gamma=1.5),
+            matrix_panel("The pairs on L", rows, m.pairs, "one dot a pair", right=right, gamma=1.5, dot=5),
         ]
-        return compose(shapes, matrices, height=[270, 390], headline=verdict(m))
+        return compose(shapes, matrices, height=[270, 390], headline=verdict(m, right=right))
 
     def code(self) -> str:
         v = self.values

@@ -50,10 +50,10 @@ class Specimens(FileView):
         self._adjust: dict[str, tuple[float, bool]] = {}
         self._dropped: list[str] = []
         self.buttons = {
-            "Turn": self.button("Turn", self._turn, "Turn the specimen by a quarter, or a curve end for end"),
-            "Mirror": self.button("Mirror", self._mirror, "Mirror the specimen left to right"),
-            "Drop": self.button("Drop", lambda: self._dropped.append(self.values.specimen), "Leave the specimen out"),
-            "Reset": self.button("Reset", self._reset, "Undo every turn, mirror and drop"),
+            "Turn": self.action("Turn", self._turn, "Turn the specimen by a quarter, or a curve end for end"),
+            "Mirror": self.action("Mirror", self._mirror, "Mirror the specimen left to right"),
+            "Drop": self.action("Drop", lambda: self._dropped.append(self.values.specimen), "Leave the specimen out"),
+            "Reset": self.action("Reset", self._reset, "Undo every turn, mirror and drop"),
         }
         poses = {"work it out": "", "all as saved": "saved", "each on its own": "free"}
         super().__init__(
@@ -74,9 +74,8 @@ class Specimens(FileView):
             self._dropped = [name for name in self._dropped if name in self.shapes]
             if len(self._dropped) == len(self.shapes):
                 self._reset()
-        if (found := self.computed(passing(shapes=self.shapes) + self._analysis()).c) is not getattr(
-            self, "result", None
-        ):
+        found = self.computed(passing(shapes=self.shapes) + self._analysis()).c
+        if found is not getattr(self, "result", None):
             self._take(found)
         v, result = self.values, self.result
         self.offer(self._exports)
@@ -160,7 +159,6 @@ def _morph_panel(result: Correspondence, chosen: int, share: float) -> Panel:
         shapes_trace([mean], result.mean, MUTED, 1.2),
         shapes_trace([mean + share * change], result.mean, SOURCE, 2.5),
     ]
-    caption = f"from the mean (grey); confidence {result.confidence[chosen]:.2f}" + "; mirrored" * int(
-        result.mirrored[chosen]
-    )
+    caption = f"from the mean (grey); confidence {result.confidence[chosen]:.2f}"
+    caption += "; mirrored" if result.mirrored[chosen] else ""
     return shape_panel(shortened(result.names[chosen]), traces, caption, y_down=result.mean.y_down)

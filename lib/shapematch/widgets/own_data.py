@@ -44,11 +44,12 @@ from shapematch.io.reading import IMAGE, SUFFIXES
 from shapematch.io.sources import Loader, files_at, load_file, uploaded_files
 from shapematch.io.tps import tps_text
 from shapematch.io.writing import csv_text
-from shapematch.matching.dispatch import match
 from shapematch.matching.result import Match
 from shapematch.solvers.restrictions import Pairs
+from shapematch.widgets.choices import wider_advice
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
 from shapematch.widgets.file_view import FileView, keywords
+from shapematch.widgets.script import passing
 
 ACROSS, DOWN = 8, 3  # the most shapes on a page of the gallery
 PAGE = ACROSS * DOWN
@@ -68,7 +69,6 @@ class OwnData(FileView):
     _pin: Pairs
     _forbid: Pairs
     _chosen: tuple[int, int] | None  # the side and row of a first click, which awaits its partner
-    _last: tuple[dict[str, Any], Match] | None
 
     def __init__(self, folder: str | Path = "", **options: Any) -> None:
         self._options = options
@@ -77,7 +77,7 @@ class OwnData(FileView):
         self._corrections: dict[Hashable, tuple[Pairs, Pairs]] = {}  # those made for other tasks
         self._remark = ""
         self._forget_clicks()
-        self.release = self.button("Release pairs", self._forget_clicks, "Undo the pins and bans of this pair")
+        self.release = self.action("Release pairs", self._forget_clicks, "Undo the pins and bans of this pair")
         kinds = {"as they come": "", "outlines": "contour", "points": "points"}
         super().__init__(
             folder,
@@ -105,33 +105,18 @@ class OwnData(FileView):
         self.enable(page=len(self.shapes) > PAGE)
         self.release.disabled = not (self._pin or self._forbid or self._chosen)
         self.offer(self._exports())
-        hint = {
-            "pin": "To pin a pair, click a point on each shape.",
-            "forbid": "To forbid a pair, click one of its ends.",
-        }
-        self.note = self._remark or hint[v.click]
-        self._remark = ""
+        how = "a point on each shape" if v.click == "pin" else "one of its ends"
+        self.note, self._remark = self._remark or f"To {v.click} a pair, click {how}.", ""
         read = [
             _traced_panel(title, self.shapes[name], colour, self._picture(name))
             for title, name, colour in (("Source", v.source, SOURCE), ("Target", v.target, TARGET))
         ]
-        return compose(
-            [*read, _gallery_panel(self.shapes, v.page, v.source, v.target)],
-            [
-                _editing_panel(self.match, self._pin, self._forbid, self._chosen),
-                overlay_panel(self.match, width=1),
-            ],
-            height=[185, 290],
-            headline=verdict(self.match),
-        )
+        above = [*read, _gallery_panel(self.shapes, v.page, v.source, v.target)]
+        below = [_editing_panel(self.match, self._pin, self._forbid, self._chosen), overlay_panel(self.match, width=1)]
+        return compose(above, below, height=[185, 290], headline=verdict(self.match, wider_advice(v.partial)))
 
     def code(self) -> str:
-        v = self.values
-        reading, arguments = (
-            self.reading_code(self._reading_options()),
-            keywords(self._arguments(self._pin, self._forbid)),
-        )
-        return f"{reading}\nm = sm.match(shapes[{v.source!r}], shapes[{v.target!r}]{arguments})"
+        return f"{self.reading_code(self._reading_options())}\n{self._call(self._pin, self._forbid)}"
 
     def clicked(self, trace: Trace, index: Any) -> None:
         datum = trace["customdata"][index]
@@ -165,22 +150,18 @@ class OwnData(FileView):
         else:
             self._pin, self._forbid = pin, forbid
 
-    def _arguments(self, pin: Pairs, forbid: Pairs) -> dict[str, Any]:
+    def _call(self, pin: Pairs, forbid: Pairs) -> str:
         v = self.values
         chosen = {"model": v.model, "partial": v.partial, "pin": list(pin), "forbid": list(forbid)}
         mirror = {} if v.reflection else {"reflection": False}
-        return {name: value for name, value in chosen.items() if value} | mirror | {"seed": v.seed}
+        arguments = {name: value for name, value in chosen.items() if value} | mirror | {"seed": v.seed}
+        return f"m = sm.match(shapes[{v.source!r}], shapes[{v.target!r}]{keywords(arguments)})"
 
-    def _matched(self, pin: Pairs, forbid: Pairs) -> Match:
-        """The last match is kept, since most clicks and page turns leave it as it is."""
-        v, arguments = self.values, self._arguments(pin, forbid)
-        if self._last is None or self._last[0] != arguments:
-            self._last = arguments, match(self.shapes[v.source], self.shapes[v.target], **arguments)
-        return self._last[1]
+    def _matched(self, pin: Pairs, forbid: Pairs) -> Any:
+        return self.computed(passing(shapes=self.shapes) + self._call(pin, forbid)).m
 
     def _forget_clicks(self) -> None:
-        self._pin = self._forbid = ()
-        self._chosen = self._last = None
+        self._pin, self._forbid, self._chosen = (), (), None
 
     def _recall_corrections(self) -> None:
         """Pins are rows, so they belong to two shapes' very coordinates, and to whole or partial matching."""
@@ -199,7 +180,7 @@ class OwnData(FileView):
         return self._options | ({"kind": self.values.kind} if self.values.kind else {})
 
     def _list_shapes(self) -> None:
-        v, shapes, self._pictures, self._last = self.values, self.shapes, {}, None
+        v, shapes, self._pictures = self.values, self.shapes, {}
         names = list(shapes)
         source = v.source if v.source in shapes else names[0]
         target = v.target if v.target in shapes and v.target != source else names[min(1, len(names) - 1)]

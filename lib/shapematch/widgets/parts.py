@@ -3,16 +3,17 @@
 from typing import Any
 
 import ipywidgets as w
+import numpy as np
 
 from shapematch import datasets
 from shapematch._numeric import Ints
-from shapematch.figures.match import overlay_panel, pairs_panel, verdict
+from shapematch.experiments.parts import carried, right_on_crack, right_on_whole
+from shapematch.experiments.problem import Problem
+from shapematch.figures.match import overlay_panel, pairs_panel, tally, verdict
 from shapematch.figures.panels import matrix_panel, shape_panel
-from shapematch.figures.style import MUTED, SOURCE, TARGET, Drawing, Panel, compose, counted
-from shapematch.figures.traces import line, links, outline
-from shapematch.geometry.contour import Contour
+from shapematch.figures.style import MUTED, RIGHT, SOURCE, TARGET, WRONG, Drawing, Panel, compose, tint
+from shapematch.figures.traces import dots, line, links, outline
 from shapematch.geometry.transforms import procrustes
-from shapematch.matching.result import Match
 from shapematch.widgets.controls import choice, ladder, look, seed_slider, slider, switch
 from shapematch.widgets.view import View
 
@@ -21,6 +22,7 @@ METHODS = {
     "particle filter": ", sm.ParticleFilter()",
     "dynamic programming": ", sm.DynamicProgramming()",
 }
+_TRUE_PLACE = tint(RIGHT, 0.3)
 FRAMES = 20  # shown of the first pass; the slider's last stop is the second pass
 
 
@@ -43,21 +45,30 @@ class PartFinder(View):
         )
 
     def draw(self) -> Drawing:
-        v = self.values
-        start, stop = self._cut()
-        self.match = m = self.computed().m
-        self.note = (
-            f"Cut from {start:.2f} to {stop:.2f} and scaled by {v.scale:g}. Placed from {m.target_stretch[0]:.2f} to "
-            f"{m.target_stretch[1]:.2f}, by scaling it by {getattr(m.transform, 'scale', 1):.2f}."
+        v, c = self.values, self.computed()
+        self.match = m = c.m
+        self.right, places, key = np.zeros(len(m.pairs), dtype=bool), c.part.points[:0], "it belongs nowhere here"
+        if v.target != "a stranger":
+            places, key = carried(c.cut.points, c.shape, c.whole), "green: where it belongs"
+            self.right = right_on_whole(m, c.part, places, c.whole)
+        self.note = "Cut from {:.2f} to {:.2f} and scaled by {:g}. ".format(*self._cut(), v.scale)
+        self.note += "Placed from {:.2f} to {:.2f}, by scaling it by {:.2f}.".format(
+            *m.target_stretch, m.transform.scale
         )
-        return _part_drawing(m)
+        runners_up = [line(other.transform(c.part.points), MUTED, 2, "dot") for other in m.alternatives[:1]]
+        traces = [line(places, _TRUE_PLACE, 12), outline(c.whole, TARGET), *runners_up]
+        traces.append(line(m.transform(c.part.points), SOURCE, 3))
+        placed = shape_panel("In place", traces, key + "; dotted: the runner-up" * len(runners_up), width=1.3)
+        pairs = pairs_panel(m.source, m.target, m.pairs, self.right, match=m)
+        return compose([pairs, placed], height=360, headline=verdict(m, None, self.right))
 
     def code(self) -> str:
         v = self.values
         return (
-            f"part = sm.perturb.scale(sm.datasets.shape({v.kind!r}, 1).part{self._cut()}, {v.scale})\n"
-            f"part = sm.perturb.noise(sm.perturb.rotate(part, 120), {v.noise:g})\n"
-            f"m = sm.match(part, sm.datasets.shape{self._target()}{METHODS[v.method]})"
+            f"shape, whole = sm.datasets.shape({v.kind!r}, 1), sm.datasets.shape{self._target()}\n"
+            f"cut = shape.part{self._cut()}\n"
+            f"part = sm.perturb.noise(sm.perturb.rotate(sm.perturb.scale(cut, {v.scale}), 120), {v.noise:g})\n"
+            f"m = sm.match(part, whole{METHODS[v.method]})"
         )
 
     def _cut(self) -> tuple[float, float]:
@@ -72,7 +83,7 @@ class PartFinder(View):
 
 
 class WindowForming(View):
-    """Step through the paper's filter as it learns its window, beside the answer of contiguity alone.
+    """Step through the paper's filter as it learns its window, beside the answer of order alone.
 
     >>> "Second pass" in WindowForming().set(iteration=FRAMES + 1).figure.layout.annotations[-1].text
     True
@@ -89,16 +100,19 @@ class WindowForming(View):
 
     def draw(self) -> Drawing:
         c, first = self.computed(), self.values.iteration <= FRAMES
-        part, whole, L, ordered, pairs, window = c.part, c.whole, c.L, c.ordered.pairs, c.pairs, c.weights
+        problem, L, ordered, pairs = c.problem, c.L, c.ordered.pairs, c.pairs
         stage = f"First pass, iteration {c.t}" if first else "Second pass, 8 particles"
         facts = f"<b>{stage}</b>  ·  σ = {c.used.sigma(c.t, *L.shape):.0f}  ·  slope {c.diagonal.slope:.2f}"
-        shapes = [_aligned("Contiguity alone", part, whole, ordered), _aligned("Learned window", part, whole, pairs)]
-        wide: dict[str, Any] = {"axes": ("part vertex i", "outline vertex j"), "square": False}
+        shapes = [_aligned("Order alone", problem, ordered), _aligned("Learned window", problem, pairs)]
+        wide: dict[str, Any] = {"axes": ("part vertex i", "outline vertex j"), "square": False, "dot": 7}
+        right = problem.right
         matrices = [
-            matrix_panel("L", L, ordered, "dots: the pairs by contiguity alone", **wide),
-            matrix_panel("The window", window, pairs, "dots: the pairs of the best particle", gamma=1, **wide),
+            matrix_panel("L", L, ordered, "with the pairs by order alone", right=right(ordered), **wide),
+            matrix_panel(
+                "The window", c.weights, pairs, "with its particle's pairs", right=right(pairs), gamma=1, **wide
+            ),
         ]
-        return compose(shapes, matrices, height=[250, 270], headline=facts)
+        return compose(shapes, matrices, height=[310, 270], headline=facts)
 
     def code(self) -> str:
         v = self.values
@@ -107,11 +121,12 @@ class WindowForming(View):
             stage = f"state = states[:{v.iteration}][-1]\n"
             stage += "pairs, used, t = state.particles[state.weights.argmax()], window, state.iteration"
         return (
-            "from shapematch.experiments.parts import window_problem\n"
+            "from shapematch.experiments.parts import part_problem\n"
             "from shapematch.solvers.two_passes import two_passes\n\n"
-            f"part, whole, L = window_problem({v.kind!r}, {v.start:g}, {v.points})\n"
-            "ordered = sm.DynamicProgramming().solve(L, sm.constraints.Order())\n"
-            "window, paper = sm.constraints.Window(slopes=(0.5, 2)), sm.ParticleFilter(plain=True)\n"
+            f"problem = part_problem({v.kind!r}, {v.start:g}, {v.points})\nL = problem.L\n"
+            "ordered = sm.DynamicProgramming().solve(L, sm.constraints.Order(reflection=False))\n"
+            "window = sm.constraints.Window(slopes=(0.5, 2.5), reflection=False)\n"
+            "paper = sm.ParticleFilter(plain=True)\n"
             f"states = list(paper.steps(L, window, seed={v.seed}))\n"
             f"grouping, learned = two_passes(paper, L, window, seed={v.seed})\n\n{stage}\n"
             "diagonal = used.learned(pairs, L).diagonal\nweights = used.blur(diagonal, L.shape, t)"
@@ -133,9 +148,12 @@ class Fragments(View):
         )
 
     def draw(self) -> Drawing:
-        self.match = m = self.computed().m
-        pairs = pairs_panel(m.source, m.target, m.pairs, match=m, title="Apart")
-        return compose([pairs, overlay_panel(m, "Together", width=1.3)], height=360, headline=verdict(m))
+        c = self.computed()
+        self.match = m = c.m
+        self.right = right_on_crack(m, c.one, c.other) & (not self.values.stranger)
+        pairs = pairs_panel(m.source, m.target, m.pairs, self.right, match=m, title="Apart")
+        together = overlay_panel(m, "Together", width=1.3)
+        return compose([pairs, together], height=360, headline=verdict(m, right=self.right))
 
     def code(self) -> str:
         v = self.values
@@ -149,22 +167,16 @@ class Fragments(View):
         )
 
 
-def _part_drawing(match: Match) -> Drawing:
-    """The pairs, and the part laid on the outline in its best place and, dotted, in the next best."""
-    part = match.source.points
-    runner_up = match.alternatives[0].transform(part) if match.alternatives else part[:0]
-    traces = [
-        outline(Contour(match.target.points), TARGET),
-        line(runner_up, MUTED, 2, "dot"),
-        line(match.transform(part), SOURCE, 3),
-    ]
-    caption = f"confidence {match.confidence.mean():.2f}" + "; dotted: the runner-up" * bool(match.alternatives)
-    pairs = pairs_panel(match.source, match.target, match.pairs, match=match)
-    return compose([pairs, shape_panel("In place", traces, caption, width=1.3)], height=360, headline=verdict(match))
-
-
-def _aligned(title: str, part: Contour, whole: Contour, pairs: Ints) -> Panel:
+def _aligned(title: str, problem: Problem, pairs: Ints) -> Panel:
+    part, whole, right = problem.source, problem.target, problem.right(pairs)
     ours, theirs = part.points[pairs[:, 0]], whole.points[pairs[:, 1]]
-    pose = procrustes(ours, theirs)
-    traces = [outline(whole, TARGET), links(pose(ours), theirs, MUTED), line(pose(part.points), SOURCE, 3)]
-    return shape_panel(title, traces, f"the part after a Procrustes fit to {counted(len(pairs), 'pair')}")
+    first, last = problem.partners[[0, -1]].round().astype(int)
+    pose, span = procrustes(ours, theirs), first + np.arange((last - first) % len(whole) + 1)
+    traces = [
+        line(whole.points[span % len(whole)], _TRUE_PLACE, 12),
+        outline(whole, TARGET),
+        links(pose(ours), theirs, MUTED),
+        line(pose(part.points), SOURCE, 3),
+        dots(theirs[~right], WRONG, 8, symbol="x"),
+    ]
+    return shape_panel(title, traces, f"{tally(right)}; green: where it belongs")

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import ipywidgets as w
 import numpy as np
 
 from shapematch.experiments.point_sets import JITTERS, METHODS, SIZES, trial
@@ -120,22 +119,16 @@ class StarFinder(View):
         self.sky = trial(S=200, jitter=0).target
         nearest = np.argsort(np.linalg.norm(self.sky - (170, 150), axis=1))
         self.chosen: list[int] = sorted(nearest[:60:5].tolist())
-        clear = w.Button(description="Clear the pattern", layout={"margin": "2px 0 2px 92px"})
-        clear.on_click(self._clear)
         super().__init__(
             jitter=ladder("Jitter, %", 0.5, (0, 0.1, 0.2, 0.5, 1, 2, 5), hint="Of the pattern's width"),
             spurious=slider("Spurious", 2, 0, 6, hint="Points in the photograph that are no stars"),
             seed=seed_slider(),
-            clear=clear,
+            clear=self.action("Clear the pattern", lambda: self.chosen.clear()),
         )
 
     def clicked(self, trace: Trace, index: Any) -> None:
         if trace.get("name") == "stars":
             self.chosen = sorted(set(self.chosen) ^ {int(index)})
-
-    def _clear(self, button: w.Button) -> None:
-        with self.changing():
-            self.chosen = []
 
     def draw(self) -> Drawing:
         c, sky = self.computed(), self.sky
@@ -143,12 +136,11 @@ class StarFinder(View):
         headline = "Click at least three stars."
         if len(self.chosen) >= 3:
             case, m = c.case, c.m
-            right, headline = case.marks(m.pairs), verdict(m)
+            right = case.marks(m.pairs)
+            headline = verdict(m, "Add stars, or lower Jitter or Spurious.", right)
             real, spurious = case.source[case.truth >= 0], case.source[case.truth < 0]
             good, bad = sky[m.pairs[right, 1]], sky[m.pairs[~right, 1]]
-            self.note = f"{right.sum()} of your {len(self.chosen)} stars are paired rightly. " + m.reason * bool(
-                m.found
-            )
+            self.note = f"Paired rightly: {right.sum()} of your {len(self.chosen)} stars."
         stars = [
             dots(sky[self.chosen], TARGET, 10),
             dots(sky, MUTED, 4, hover=[f"star {row}" for row in range(len(sky))], name="stars"),
@@ -158,7 +150,7 @@ class StarFinder(View):
         photo = [dots(real, SOURCE, 9), dots(spurious, MUTED, 9, symbol="diamond-open")]
         panels = [
             shape_panel("The sky: click stars", stars, "orange: yours; rings: right pairs; squares: wrong", width=1.3),
-            shape_panel("The photograph", photo, "turned and scaled; diamonds: spurious"),
+            shape_panel("The photograph", photo, "diamonds: spurious"),
         ]
         return compose(panels, height=430, headline=headline)
 

@@ -35,6 +35,7 @@ class PartSearch(View):
             mpeg7=mpeg7_switch(),
             start=slider("Start", 0.3, 0, 0.98, 0.02, hint="Where the part begins along the outline"),
             length=slider("Length", 0.3, 0.1, 0.9, 0.05, hint="The part's share of the outline"),
+            noise=slider("Noise", 0.02, 0, 0.04, 0.01, hint="Of the part, as a share of its radius"),
             rerank=switch("Re-rank", hint="Let the best hits bring their neighbours along"),
         )
 
@@ -46,14 +47,16 @@ class PartSearch(View):
         self.enable(rerank=not v.mpeg7)  # it would compare a million pairs first
         self._name = shapes.names[members[v.member]]
         self.hits = self.computed().hits
-        self.note = f"{self.hits.labels.count(v.kind)} of these hits are in the query's class, which has "
-        self.note += f"{len(members)} members. {credit(v.mpeg7, shapes)}"
+        found = self.hits.labels.count(v.kind)
+        self.note = f"The hits include {found} of the {len(members)} in the query's class. {credit(v.mpeg7, shapes)}"
         return hits_drawing(self.hits, shapes[self._name], v.kind)
 
     def code(self) -> str:
         v = self.values
-        part = f"shapes[{self._name!r}].part({v.start}, {v.start + v.length:g})"
-        return f"{shapes_code(v.mpeg7)}hits = shapes.search({part}, rerank={v.rerank and not v.mpeg7})\nhits.plot()"
+        return (
+            f"{shapes_code(v.mpeg7)}part = shapes[{self._name!r}].part({v.start}, {v.start + v.length:g})\n"
+            f"hits = shapes.search(sm.perturb.noise(part, {v.noise:g}), rerank={v.rerank and not v.mpeg7})\nhits.plot()"
+        )
 
 
 class Table2(LongView):
@@ -108,15 +111,21 @@ class CollectionMap(View):
     def __init__(self) -> None:
         super().__init__(
             kind=choice("Class", CLASSES, "camel"),
+            bend=slider("Bend", 0.3, 0, 0.4, 0.1, hint="Of each built-in shape, at random, in radii"),
             rerank=switch("Re-rank", hint="Measure distance through the neighbourhood graph"),
             mpeg7=mpeg7_switch(),
         )
 
     def code(self) -> str:
         v = self.values
-        return f"{shapes_code(v.mpeg7, 4 if v.mpeg7 else 6)}D = shapes.distances(rerank={v.rerank})"
+        shapes = shapes_code(v.mpeg7, 4 if v.mpeg7 else 6)
+        if not v.mpeg7:
+            shapes += f"bent = [sm.perturb.bend(shape, {v.bend:g}, seed) for seed, shape in enumerate(shapes)]\n"
+            shapes += "shapes = sm.Collection(dict(zip(shapes.names, bent)), shapes.labels)\n\n"
+        return f"{shapes}D = shapes.distances(rerank={v.rerank})"
 
     def draw(self) -> Drawing:
+        self.enable(bend=not self.values.mpeg7)
         c = self.computed()
         members, self.places = offer_classes(self.controls["kind"], c.shapes), _layout(c.D, c.shapes.distances())
         self.note = f"Bullseye score {bullseye(c.D, c.shapes).mean():.1%}. {credit(self.values.mpeg7, c.shapes)}"
@@ -131,7 +140,7 @@ def _layout(distances: Floats, first: Floats) -> Floats:
     centring = np.eye(len(first)) - 1 / len(first)
     values, vectors = np.linalg.eigh(-centring @ first**2 @ centring)
     xy = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
-    wanted = distances + 0.04 * distances.max()  # room for shapes that would lie on each other
+    wanted = distances + 0.14 * distances.max()  # room for shapes that would lie on each other
     for _ in range(120):
         z = xy[:, 0] + 1j * xy[:, 1]
         ratios = wanted / (np.abs(z[:, None] - z) + np.eye(len(z)) + 1e-9)

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import CO_GENERATOR
 from types import FrameType, SimpleNamespace
@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import ipywidgets as w
 
-from shapematch.figures.style import WRONG, Drawing, Trace, escape
+from shapematch.figures.style import Drawing, Trace, alarm, escape
 from shapematch.widgets import outputs
 from shapematch.widgets.canvas import Canvas
 from shapematch.widgets.script import IMPORT, Script
@@ -94,6 +94,17 @@ class View(w.VBox):  # type: ignore[misc]
         for name, on in applies.items():
             self.controls[name].disabled = not on
 
+    def action(self, label: str, act: Callable[[], object], hint: str = "") -> w.Button:
+        """A button that does something and redraws."""
+
+        def pressed(button: w.Button) -> None:
+            with self.changing():
+                act()
+
+        button = w.Button(description=label, tooltip=hint, layout={"width": "auto", "flex": "auto"})
+        button.on_click(pressed)
+        return button
+
     def refresh(self) -> None:
         with self.changing():
             pass
@@ -111,7 +122,7 @@ class View(w.VBox):  # type: ignore[misc]
                 yield
                 self._redraw()
             except BaseException as error:
-                self._show(f'<b style="color:{WRONG}">{type(error).__name__}:</b> {escape(error)}', None)
+                self._show(f"{alarm(type(error).__name__)}: {escape(error)}", None)
                 raise
             finally:
                 self._holding = False

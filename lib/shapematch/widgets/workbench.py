@@ -12,7 +12,7 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import MODELS
 from shapematch.matching.dispatch import as_shape
-from shapematch.widgets.choices import FILTERS, feature_menu, method_code, method_menu, pose_slider
+from shapematch.widgets.choices import FILTERS, feature_menu, method_code, method_menu, pose_slider, wider_advice
 from shapematch.widgets.controls import choice, seed_slider, slider, switch
 from shapematch.widgets.script import passing
 from shapematch.widgets.view import View
@@ -115,6 +115,7 @@ class Workbench(View):
         c = self.computed()
         self.match = c.m
         related = len(self._given) == 1 if self._given else self._target_kind == v.source
-        if not related:
-            return match_drawing(c.m)
-        return match_drawing(c.m, right_pairs(c.m, c.source, c.target) if self._contours else np.equal(*c.m.pairs.T))
+        right = None
+        if related:
+            right = right_pairs(c.m, c.source, c.target) if self._contours else np.equal(*c.m.pairs.T)
+        return match_drawing(c.m, right, wider_advice(v.partial) if self._given else "")
