@@ -1,4 +1,6 @@
-"""The views and experiments of the first five notebooks show what they say they show."""
+"""The views of the lessons show what their Python computes, mark what is wrong, and advise what they offer."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from shapematch.widgets.constraints import ConstraintBench, ParticleCurves
 from shapematch.widgets.features import LikelyPartners
 from shapematch.widgets.groupings import FilterPlayer, GroupingBuilder
 from shapematch.widgets.hard_cases import DamageCurves, HardCases
+from shapematch.widgets.parts import Fragments, PartFinder, WindowForming
+from shapematch.widgets.point_patterns import StarFinder
 
 
 def rerun(view, **names):
@@ -119,6 +123,43 @@ def test_measured_curves_draw_what_their_python_computes(kind):
 def test_hard_cases_show_the_call_that_reproduces_them():
     view = HardCases().set(case="noisy", severity=0.55, samples=50, method="plain filter", seed=4)
     assert np.array_equal(rerun(view)["m"].pairs, view.match.pairs)
+
+
+def texts(view):
+    return " ".join([*(text.text for text in view.figure.layout.annotations), view.note])
+
+
+def crosses(view):
+    return sum(len(trace.x) for trace in view.figure.data if trace.type == "scatter" and trace.marker.symbol == "x")
+
+
+@pytest.mark.parametrize("kind", [PartFinder, Fragments])
+def test_a_planted_wrong_placement_is_marked(kind, monkeypatch):
+    view = kind().set(noise=0.02)
+    assert crosses(view) < 0.1 * len(view.match.pairs) and "mostly wrong" not in texts(view)
+    c = view.computed()
+    c.m = replace(c.m, pairs=(c.m.pairs + (0, 8)) % (10_000, len(c.m.target)))
+    monkeypatch.setattr(view, "computed", lambda: c)
+    view.refresh()
+    assert crosses(view) == len(c.m.pairs) and "mostly wrong" in texts(view)
+
+
+def test_views_of_groupings_cross_wrong_pairs():
+    builder = GroupingBuilder()
+    for cell, wrong in [((3, 3), 0), ((9, 15), 1)]:
+        with builder.changing():
+            builder.clicked({"type": "heatmap"}, cell)
+        assert crosses(builder) == 2 * wrong  # on the shape and on L
+    assert crosses(FilterPlayer().set(particles=1)) and crosses(WindowForming())
+
+
+def test_a_view_advises_its_own_controls_and_a_plot_advises_arguments():
+    stars = np.random.default_rng(0).random((2, 20, 2))
+    bench = sm.explore(*stars)
+    assert "Partial" in texts(bench) and "=True" not in texts(bench) and "Partial" not in texts(bench.set(partial=True))
+    assert "partial=True" in sm.match(*stars).plot().to_json()
+    text = texts(StarFinder().set(jitter=5))
+    assert "Jitter" in text and "model=" not in text
 
 
 def test_the_papers_own_shapes_exist(data):

@@ -1,6 +1,6 @@
 """Live views of classification by random parts (section 8.6)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from shapematch.datasets import CLASSES
 from shapematch.experiments.random_parts import PARTS, Round, table_3
 from shapematch.figures.panels import chart_panel, shape_panel
 from shapematch.figures.retrieval import ACROSS, hit_panel, query_panel
-from shapematch.figures.style import FAINT, MUTED, RIGHT, SOURCE, WRONG, Drawing, Panel, Trace, compose, escape, tint
+from shapematch.figures.style import FAINT, MUTED, RIGHT, SOURCE, WRONG, Drawing, Trace, compose, escape, tint
 from shapematch.figures.traces import bars, curve, lines
 from shapematch.widgets.choices import credit, mpeg7_switch, offer_classes, shapes_code
 from shapematch.widgets.controls import choice, ladder, seed_slider, slider
@@ -21,11 +21,7 @@ def _classifier_code(mpeg7: bool) -> str:
 
 
 class ClassRanking(View):
-    """Fig. 25: watch the ranking of the classes settle, part by part.
-
-    >>> len(ClassRanking().set(parts=2).rounds)
-    2
-    """
+    """Fig. 25: watch the ranking of the classes settle, part by part."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -48,11 +44,7 @@ class ClassRanking(View):
 
 
 class ClassRanks(LongView):
-    """Fig. 26 and Table 3: classify the first shape of every class.
-
-    >>> ClassRanks().results
-    []
-    """
+    """Fig. 26 and Table 3: classify the first shape of every class."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -74,7 +66,13 @@ class ClassRanks(LongView):
         table = "Table 3: {} at rank 1, {} at rank 2, {} at rank 3, {} lower".format(*table_3(ranks))
         caption = "MPEG-7 shapes; " if v.mpeg7 else "built-in shapes; "
         caption += self.caption(table + ", without the device classes in red" * v.mpeg7)
-        return compose([_ranks_panel(ranks, list(self.computed().classifier.members), caption)], height=320)
+        labels, top = list(self.computed().classifier.members), max([4, *ranks.values()])
+        colours = [WRONG if label.startswith("device") else SOURCE for label in labels]
+        trace = bars([escape(label) for label in labels], [ranks.get(label, 0) for label in labels], colours)
+        xaxis = {"type": "category", "dtick": 1, "tickfont": {"size": 12 if len(labels) < 20 else 8}}
+        yaxis = {"range": [0, top + 0.2], "dtick": -(-top // 8)}
+        chart = chart_panel("Rank of the true class", [trace], caption, x="", y="rank", xaxis=xaxis, yaxis=yaxis)
+        return compose([chart], height=320)
 
 
 def _rounds_drawing(rounds: Sequence[Round], label: str) -> Drawing:
@@ -106,13 +104,3 @@ def _rounds_drawing(rounds: Sequence[Round], label: str) -> Drawing:
     )
     headline = f"After part {len(rounds)}, the true class is at rank {now.rank(label)}"
     return compose(panels, [chart], height=[170, 280], headline=headline)
-
-
-def _ranks_panel(ranks: Mapping[str, int], labels: Sequence[str], caption: str) -> Panel:
-    """Fig. 26: the rank of each query's true class, with the device classes in red."""
-    colours = [WRONG if label.startswith("device") else SOURCE for label in labels]
-    trace = bars([escape(label) for label in labels], [ranks.get(label, 0) for label in labels], colours)
-    top = max([4, *ranks.values()])
-    xaxis = {"type": "category", "dtick": 1, "tickfont": {"size": 12 if len(labels) < 20 else 8}}
-    yaxis = {"range": [0, top + 0.2], "dtick": -(-top // 8)}
-    return chart_panel("Rank of the true class", [trace], caption, x="", y="rank", xaxis=xaxis, yaxis=yaxis)

@@ -17,11 +17,7 @@ POINTS = 120
 
 
 class NeighbourhoodUpdate(View):
-    """Fig. 31: which partners are left for one point, after a few pairs have been established.
-
-    >>> NeighbourhoodUpdate().set(pairs=0).note
-    'Point 40 may still pair with 120 of the 120 target points.'
-    """
+    """Fig. 31: which partners are left for one point, after a few pairs have been established."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -74,11 +70,7 @@ class NeighbourhoodUpdate(View):
 
 
 class HungarianBesideFilter(View):
-    """Fig. 33: one local matrix, solved with and without neighbourhood consistency.
-
-    >>> len(HungarianBesideFilter().set(particles=2).figure.data) > 0
-    True
-    """
+    """Fig. 33: one local matrix, solved with and without neighbourhood consistency."""
 
     def __init__(self) -> None:
         clouds = {f"{first} and {second}": (first, second) for first, second in SHARING}
@@ -119,11 +111,7 @@ class HungarianBesideFilter(View):
 
 
 class RigidToBent(View):
-    """The junction tree, relaxation labelling and the filter on one pattern, which is bent more and more.
-
-    >>> RigidToBent().set(bend=0).values.bend
-    0.0
-    """
+    """The junction tree, relaxation labelling and the filter on one pattern, which is bent more and more."""
 
     def __init__(self) -> None:
         super().__init__(

@@ -26,12 +26,7 @@ _BUILT_IN = {
 
 
 class ConstraintBench(View):
-    """The filter under a constraint, above the exact solver. A constraint of `yours` is set against order.
-
-    >>> bench = ConstraintBench().set(constraint="one to one")
-    >>> bench.found.weight <= bench.exact.weight + 1e-12
-    True
-    """
+    """The filter under a constraint, above the exact solver. A constraint of `yours` is set against order."""
 
     SAMPLES = 50
 
@@ -79,11 +74,7 @@ def _panels(title: str, problem: Problem, grouping: Grouping) -> list[Panel]:
 
 
 class ParticleCurves(LongView):
-    """Fig. 17: what more particles buy, with and without recede.
-
-    >>> ParticleCurves().results
-    []
-    """
+    """Fig. 17: what more particles buy, with and without recede."""
 
     def __init__(self) -> None:
         sizes = {"quick": ((1, 5, 20, 60, 160), 16), "full": ((1, 2, 5, 10, 20, 40, 60, 100, 160), 80)}

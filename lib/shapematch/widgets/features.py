@@ -32,11 +32,7 @@ class _VertexView(View):
 
 
 class LikelyPartners(_VertexView):
-    """Click a source vertex, and see where two features, and both together, would send it.
-
-    >>> LikelyPartners().set(vertex=7).L.shape
-    (100, 100)
-    """
+    """Click a source vertex, and see where two features, and both together, would send it."""
 
     def __init__(self) -> None:
         others = {label: name for label, name in FEATURES.items() if name != "distance_signature"}
@@ -58,17 +54,13 @@ class LikelyPartners(_VertexView):
 
     def draw(self) -> Drawing:
         v, c = self.values, self.computed()
-        self.L, other = c.L, v.other.replace("_", " ").capitalize()
+        other = v.other.replace("_", " ").capitalize()
         matrices = {"Distance signature": c.alone[0], other: c.alone[1], "Both: L": c.L}
         return _partners_drawing(c.problem, matrices, v.vertex)
 
 
 class FeatureProfiles(_VertexView):
-    """The paper's two features along one outline, and the neighbourhood that the first averages over.
-
-    >>> FeatureProfiles().set(kind="star").figure.data[1].name
-    'vertices'
-    """
+    """The paper's two features along one outline, and the neighbourhood that the first averages over."""
 
     def __init__(self) -> None:
         super().__init__(

@@ -19,13 +19,7 @@ from shapematch.widgets.view import View
 
 
 class GroupingBuilder(View):
-    """Be a particle: add pairs by clicking on L, and watch the order constraint close in.
-
-    >>> builder = GroupingBuilder()
-    >>> builder.controls["optimum"].click()
-    >>> builder.computed().GC.any().item()
-    False
-    """
+    """Be a particle: add pairs by clicking on L, and watch the order constraint close in."""
 
     SAMPLES = 20
 
@@ -78,11 +72,7 @@ class GroupingBuilder(View):
 
 
 class FilterPlayer(View):
-    """Play or scrub through one run of the filter, and look into any particle.
-
-    >>> FilterPlayer().set(iteration=11).state.receded
-    True
-    """
+    """Play or scrub through one run of the filter, and look into any particle."""
 
     SAMPLES = 30
 

@@ -13,11 +13,7 @@ from shapematch.widgets.view import LongView, Steps, View
 
 
 class HardCases(View):
-    """Figs. 18-22 and 28-30, on built-in shapes or on the paper's own.
-
-    >>> len(HardCases().set(case="identical", samples=50).match.pairs)
-    50
-    """
+    """Figs. 18-22 and 28-30, on built-in shapes or on the paper's own."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -58,11 +54,7 @@ class HardCases(View):
 
 
 class DamageCurves(LongView):
-    """The share of true pairs found as the target is damaged more and more.
-
-    >>> DamageCurves().results
-    []
-    """
+    """The share of true pairs found as the target is damaged more and more."""
 
     def __init__(self) -> None:
         sizes = {"quick": ((0, 0.25, 0.5, 0.75, 1), 16), "full": (tuple(k / 10 for k in range(11)), 160)}

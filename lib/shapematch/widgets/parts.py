@@ -27,11 +27,7 @@ FRAMES = 20  # shown of the first pass; the slider's last stop is the second pas
 
 
 class PartFinder(View):
-    """Cut a part from a shape, disguise it, and look for it on the same shape, a class mate or a stranger.
-
-    >>> PartFinder().set(target="itself").match.found
-    True
-    """
+    """Cut a part from a shape, disguise it, and look for it on the same shape, a class mate or a stranger."""
 
     def __init__(self) -> None:
         part = look("Part", hint="From where to where along the outline")
@@ -83,11 +79,7 @@ class PartFinder(View):
 
 
 class WindowForming(View):
-    """Step through the paper's filter as it learns its window, beside the answer of order alone.
-
-    >>> "Second pass" in WindowForming().set(iteration=FRAMES + 1).figure.layout.annotations[-1].text
-    True
-    """
+    """Step through the paper's filter as it learns its window, beside the answer of order alone."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -134,11 +126,7 @@ class WindowForming(View):
 
 
 class Fragments(View):
-    """Crack an apple in two, turn and roughen one piece, and fit the pieces together again.
-
-    >>> Fragments().match.found
-    True
-    """
+    """Crack an apple in two, turn and roughen one piece, and fit the pieces together again."""
 
     def __init__(self) -> None:
         super().__init__(

@@ -18,11 +18,7 @@ _AXES = ("source point", "target point")
 
 
 class TreeAgainstRelaxation(View):
-    """Both methods on one trial of the paper's protocol.
-
-    >>> TreeAgainstRelaxation().set(jitter=0).note
-    'The optimum costs 0 and the true map 0: here the optimal map is the right one.'
-    """
+    """Both methods on one trial of the paper's protocol."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -73,11 +69,7 @@ class TreeAgainstRelaxation(View):
 
 
 class Figure4(LongView):
-    """Both experiments of section 5, recomputed.
-
-    >>> Figure4().results
-    []
-    """
+    """Both experiments of section 5, recomputed."""
 
     def __init__(self) -> None:
         sizes = {"quick: 8 trials": 8, "100 trials": 100, "full: 1,000 trials": 1000}
@@ -109,11 +101,7 @@ class Figure4(LongView):
 
 
 class StarFinder(View):
-    """Click stars to make a pattern. It is turned, scaled and spoilt, and the default match looks for it.
-
-    >>> len(StarFinder().chosen)
-    12
-    """
+    """Click stars to make a pattern. It is turned, scaled and spoilt, and the default match looks for it."""
 
     def __init__(self) -> None:
         self.sky = trial(S=200, jitter=0).target

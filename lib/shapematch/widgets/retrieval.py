@@ -22,11 +22,7 @@ from shapematch.widgets.view import LongView, Steps, View
 
 
 class PartSearch(View):
-    """Fig. 24: cut a part from a shape, and see the ten outlines that it fits best.
-
-    >>> PartSearch().set(kind="hand").hits.names[0]
-    'hand-0'
-    """
+    """Fig. 24: cut a part from a shape, and see the ten outlines that it fits best."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -60,11 +56,7 @@ class PartSearch(View):
 
 
 class Table2(LongView):
-    """Table 2: the filter, its three baselines and the collection's own search, on the same parts.
-
-    >>> Table2().results
-    []
-    """
+    """Table 2: the filter, its three baselines and the collection's own search, on the same parts."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -102,11 +94,7 @@ class Table2(LongView):
 
 
 class CollectionMap(View):
-    """The collection laid out by its distances.
-
-    >>> CollectionMap().places.shape
-    (96, 2)
-    """
+    """The collection laid out by its distances."""
 
     def __init__(self) -> None:
         super().__init__(

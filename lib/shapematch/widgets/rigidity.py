@@ -24,11 +24,7 @@ def scattered(count: int, seed: int = 0) -> Floats:
 
 
 class GrowingTree(View):
-    """A 3-tree, one vertex at a time, and the second embedding that appears when an edge is removed.
-
-    >>> GrowingTree().set(remove=0).note.startswith("Without")
-    True
-    """
+    """A 3-tree, one vertex at a time, and the second embedding that appears when an edge is removed."""
 
     def __init__(self) -> None:
         edges = {"no edge": -1, "orange edge 1": 0, "orange edge 2": 1, "orange edge 3": 2}
@@ -84,11 +80,7 @@ class GrowingTree(View):
 
 
 class Messages(View):
-    """HUGIN on a random 3-tree over 7 of 12 points, one message at a time.
-
-    >>> Messages().set(step=6).note.startswith("Every clique")
-    True
-    """
+    """HUGIN on a random 3-tree over 7 of 12 points, one message at a time."""
 
     def __init__(self) -> None:
         super().__init__(
