@@ -12,9 +12,14 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 import shapematch as sm
-from shapematch.io.images.tracing import object_mask, trace
+from shapematch.io.images import trace
+from shapematch.io.images.segmentation import object_field
 
 from .harness import Figure, data_folder, duration, peak_megabytes, race, seconds
+
+
+def object_mask(grey):
+    return object_field(np.atleast_3d(grey)) > 0
 
 
 def photograph(mask, rng):

@@ -4,6 +4,8 @@ import json
 
 import numpy as np
 import pytest
+import tifffile
+from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 import shapematch as sm
 
@@ -55,9 +57,9 @@ def test_tps_gaps_are_reported(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("LM=999999999999\n1 2\n", "declares 999,999,999,999"),
+        ("LM=999999999999\n1 2\n", "declares 999999999999"),
         ("LM=1\n1 2\n3 4\n", "4 values follow"),
-        ("LM=-1\n", "needs a count"),
+        ("LM=-1\n", "declares -1"),
         (f"LM=0\nCURVES=99999999999\n{RING}", "curves and has 1"),
         ("LM=1\n1 x\n", "not a number"),
         ("LM=1\n1 2\nSCALE=0\n", "SCALE"),
@@ -162,3 +164,30 @@ def test_public_files(data):
         assert len(sm.read_all(data / "morphometrics" / "data_landmark_trilobite_cephala.tps")) == 300
     with pytest.warns(UserWarning, match="index.csv"):
         assert len(sm.read_all(data / "svg")) == 24
+
+
+def test_a_slicer_file_that_a_spreadsheet_saved(tmp_path):
+    text = "# CoordinateSystem = 0,,,,\n# columns = id,x,y,z,label\nn0,-1,-2,3,a\n,,,,\n"
+    assert sm.read(written(tmp_path, "a.fcsv", text)).points.tolist() == [[1, 2, 3]]
+
+
+def test_holes_of_a_composite_roi_are_no_shapes():
+    path = []
+    for low, high in [(20, 80), (0, 100), (40, 50), (200, 230)]:  # a hole, its outline, an island in it, and another
+        path += [0, low, low, 1, high, low, 1, high, high, 1, low, high, 4]
+    roi = ImagejRoi(roitype=ROI_TYPE.RECT, shape_roi_size=len(path), multi_coordinates=np.float32(path))
+    assert [abs(shape.area) for shape in sm.read_all({"a.roi": roi.tobytes()}).values()] == [10_000, 100, 900]
+
+
+def test_what_a_roi_does_not_hold_is_said():
+    spline, marks = (ImagejRoi.frompoints([[1, 2], [30, 4], [5, 60]]) for _ in range(2))
+    spline.options |= ROI_OPTIONS.SPLINE_FIT
+    marks.roitype, marks.counters, marks.counter_positions = ROI_TYPE.POINT, np.uint8([0, 0, 0]), np.uint32([1, 1, 2])
+    with pytest.warns(UserWarning, match=r"(?s)a: .*rounded.*b: .*slices"):
+        sm.read_all({"a.roi": spline.tobytes(), "b.roi": marks.tobytes()})
+
+
+def test_channels_of_a_tiff_are_not_opacity(tmp_path):
+    channels = np.dstack([np.pad(np.full((n, n), 200, np.uint8), 30 - n // 2) for n in (20, 40)])
+    tifffile.imwrite(tmp_path / "a.tif", channels, photometric="minisblack", planarconfig="contig")
+    assert [shape.area for shape in sm.read_all(tmp_path / "a.tif").values()] == pytest.approx([400, 1600], abs=3)

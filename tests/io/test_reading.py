@@ -40,8 +40,8 @@ def packed(files):
 
 
 def parse(name, data):
-    shapes = _read_files(uploaded_files({name: data}), Options())
-    return shapes, shapes.problems
+    _read_files(uploaded_files({name: data}), found := Options())
+    return found.shapes, found.left_out | found.doubts
 
 
 @pytest.mark.parametrize("place", ["wings", "wings.ZIP"])
@@ -102,10 +102,10 @@ def test_damage_gives_shapes_or_a_named_problem(name, edits):
         data = data[:at] + text.encode() + data[at + cut :]
     with warnings.catch_warnings(action="ignore"):
         shapes, problems = parse(name, data)
-    assert shapes or (edits and name in shapes.left_out)
+    assert shapes or (edits and name in problems)
     assert all(np.isfinite(shape.points).all() for shape in shapes.values())
     if name in ("a.csv", "a.txt", "a.tps"):  # no library stands between these and a message of our own
-        assert "seems to be damaged" not in "".join(problems)
+        assert "seems to be damaged" not in "".join(problems.values())
 
 
 @settings(seeded, max_examples=100)

@@ -297,3 +297,80 @@ def test_a_right_ascension_that_may_be_in_hours_is_asked_about(tmp_path):
     np.testing.assert_allclose(read("ra (h)", 15), stars)
     np.testing.assert_allclose(read("ra (deg)", 15), stars / (15, 1))
     np.testing.assert_allclose(read("ra", 1), stars)
+
+
+FIVE = [[1.5, 2], [3, 4.5], [5, 1], [7, 7], [2, 9]]
+
+
+def five(header, row, last="", repeats=1):
+    return header + "\n" + "".join(row.format(k, *xy) + "\n" for k, xy in enumerate(FIVE * repeats, 1)) + last
+
+
+@pytest.mark.parametrize("repeats", [1, 60])
+@pytest.mark.parametrize(
+    ("header", "row", "last"),
+    [
+        ("x,y,name", "{1},{2},p{0}", "18.5,23.5,Total"),
+        ("x,y", "{1},{2}", "18.5,23.5,TOTAL:"),
+        ("n,name,x,y", "{0},p{0},{1},{2}", "6,Total,18.5,23.5"),
+        ("id,x,y", "{0},{1},{2}", "Total (n=5),18.5,23.5"),
+        ("id,x,y", "{0},{1},{2}", "Sum,18.5,23.5\nAvg.,3.7,4.7\nSD,2.3,3.3"),
+        ("id x y", "{0} {1} {2}", "Grand Total 18.5 23.5"),
+        ("specimen,lm,x,y", "a,{0},{1},{2}", "Total,,18.5,23.5"),
+    ],
+)
+def test_totals_are_left_out_and_named(table, header, row, last, repeats):
+    with pytest.warns(UserWarning, match=f"totals: {5 * repeats + 2}"):
+        assert sm.read(table(five(header, row, last, repeats))).points.tolist() == FIVE * repeats
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (five("x,y", "{1},{2}", "18.5,23.5"), "sum"),
+        (five("id,x,y", "{0},{1},{2}", "Mittel,3.7,4.7"), "unlike the rest"),
+        (five("x,y", "{1},{2}", "-999,-999"), "-999"),
+        (five("x,y", "{1},{2}", "-1,-1"), "-1 in both"),
+        (five("Star name Dec RA", "s{0} {1} {2}"), "headings"),
+        (five("gaze_0_x,gaze_0_y,x_0,x_1,y_0,y_1", "{1},{2},{1},{2},{2},{1}"), "several kinds"),
+    ],
+)
+def test_a_row_or_column_in_doubt_is_kept_and_said(table, text, reason):
+    with pytest.warns(UserWarning, match=reason):
+        shapes = sm.read_all(table(text))
+    assert shapes.doubts and not shapes.left_out
+
+
+def test_names_that_could_be_statistics_are_points(table):
+    assert sm.read(table("name,x,y\nAnn,1,2\nBob,3,5\nMin,4,4\nMax,7,1")).ids == ("Ann", "Bob", "Min", "Max")
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("ra_hours,dec_deg\n10.5,20.5", [157.5, 20.5]),
+        ("RA_hr,Dec\n10.5,20.5", [157.5, 20.5]),
+        ("rarad,decrad\n1.5,0.5", np.degrees([1.5, 0.5])),
+        ("x,y,z_mm\n1.5,2.5,3.5", [1.5, 2.5, 3.5]),
+        ("cy,cx\n1.5,2.5", [2.5, 1.5]),
+    ],
+)
+def test_each_axis_may_have_a_unit_of_its_own(table, text, first):
+    assert sm.read(table(text)).points[0] == pytest.approx(first)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("RAJ2000,DEJ2000\n11.06,61.75\n11.9,53.69\n13.79,49.31", "may be in hours"),
+        ("ra,dec\nh,deg\n10.5,20.5\n12.5,21.5", "may be in hours"),
+        ("RA (h)  Dec (deg)\n10.5 20.5\n12.5 21.5", "may be in hours"),
+        ("ra_h,ra_m,ra_s,dec_d,dec_m,dec_s\n5,55,10.3,7,24,25\n5,14,32.3,8,12,6", "minutes"),
+        ("lat_deg,lat_min,lon_deg,lon_min\n50,30.5,10,15.5\n51,2.5,11,45.5", "minutes"),
+        ("pm_ra,pm_dec\n1.5,2.5\n3.5,4.5", "not clear"),
+        ("lm,x1,y1,x2,y2,x3,y3\n1,1,2,3,4,5,6\n2,7,8,9,1,2,3", "not clear"),
+    ],
+)
+def test_what_only_looks_like_coordinates_is_asked_about(table, text, message):
+    with pytest.raises(ValueError, match=message):
+        sm.read_all(table(text))

@@ -1,10 +1,11 @@
-"""What every reader shares: the caller's choices, the limit on size, and how coordinates become a shape."""
+"""What every reader shares: the caller's choices, the limit on size, and where its shapes and its reasons go."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
+import numpy as np
 from bs4 import UnicodeDammit
 
 from shapematch._numeric import Floats
@@ -22,7 +23,7 @@ MAX_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Options:
-    """The arguments of `read`, which describes them."""
+    """The arguments of `read`, and what has been read with them. `replace` begins afresh."""
 
     kind: Kind | None = None
     closed: Flag | None = None
@@ -37,15 +38,16 @@ class Options:
     foreground: Foreground | None = None
     threshold: float | None = None
     labels: Flag | None = None
-    #: Where a reader gives its reasons, under a specimen's name, or under "" for the file as a whole.
-    left_out: dict[str, str] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)
+    shapes: dict[str, Shape] = field(default_factory=dict, init=False)
+    #: Reasons stand under a specimen's name, or under "" for the file as a whole.
+    left_out: dict[str, str] = field(default_factory=dict, init=False)
+    doubts: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        for name, hint in Options.__annotations__.items():
-            choices = get_args(kind) if get_origin(kind := get_args(hint)[0]) is Literal else ()
-            if choices and getattr(self, name) not in (None, *choices):
-                raise ValueError(f"{name} must be one of {listing(choices)}, not {getattr(self, name)!r}.")
+        for name, value in vars(self).items():
+            kind = None if value is None else get_args(Options.__annotations__[name])[0]
+            if get_origin(kind) is Literal and value not in get_args(kind):
+                raise ValueError(f"{name} must be one of {listing(get_args(kind))}, not {value!r}.")
         if self.threshold is not None and not 0 < self.threshold < 1:
             raise ValueError(f"threshold is a share of the contrast, between 0 and 1, not {self.threshold}.")
 
@@ -57,27 +59,37 @@ class Options:
     def doubt(self, name: str, reason: str) -> None:
         self.doubts[name] = f"{self.doubts.get(name, '')} {reason}".lstrip()
 
-    def shape(
-        self,
-        xy: Floats,
-        name: str,
-        closed: bool | None = None,
-        ids: Iterable[object] | None = None,
-        y_down: bool | None = None,
-        spherical: bool = False,
-    ) -> Shape:
-        """What the caller asked for, or else what the file holds: Points if `closed` is None."""
+    def add(self, name: str, xy: Floats, closed: bool | None = None, ids: Any = None, **frame: Any) -> None:
+        """What the caller asked for, or else Points if `closed` is None. With `ids`, a row of NaN is a missing one."""
         closed = closed if self.closed is None else self.closed
-        if self.kind == "points" or (self.kind is None and closed is None):
-            return Points(xy, ids=ids, name=name, y_down=y_down, spherical=spherical)
-        return Contour(xy, closed is None or closed, name=name, y_down=y_down)
+        if ids is not None and (missing := np.isnan(xy[:, 0])).any():
+            self.doubt(name, f"Missing landmarks: {listing(np.array(ids, object)[missing])}.")
+            xy, ids = xy[~missing], np.array(ids, object)[~missing]
+        with self.specimen(name):
+            if self.kind == "points" or (self.kind is None and closed is None):
+                self.shapes[name] = Points(xy, ids=ids, name=name, **frame)
+            else:
+                self.shapes[name] = Contour(xy, closed is None or closed, name=name, y_down=frame.get("y_down"))
+
+    def include(self, part: "Options", prefix: str, whole: str) -> None:
+        """Take over what was read from one file or sheet. Its specimens are named after `prefix`, if there is one."""
+        if not part.shapes:
+            raise ValueError(next((part.left_out[key] for key in part.left_out if key), "There is no shape in it."))
+        keys = [*part.shapes, *part.left_out, *part.doubts]
+        names = {key: f"{prefix}/{key}" if prefix else key for key in keys} | {"": whole}
+        for key, shape in part.shapes.items():
+            name = prefix if prefix and len(part.shapes) == 1 else names[key]
+            shape.name = names[key] = distinct([*self.shapes, name])[-1] if name in self.shapes else name
+            self.shapes[names[key]] = shape
+        self.left_out.update({names[key]: reason for key, reason in part.left_out.items()})
+        self.doubts.update({names[key]: reason for key, reason in part.doubts.items()})
 
     @contextmanager
     def specimen(self, name: str) -> Iterator[None]:
-        """Leave this specimen out if it is faulty, so that it does not cost the others."""
+        """Leave this specimen or file out if it is faulty, so that it does not cost the others."""
         try:
             yield
-        except ValueError as error:
+        except (ValueError, OSError) as error:
             self.left_out[name] = str(error)
 
 

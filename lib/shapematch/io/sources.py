@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from io import BytesIO
 from itertools import islice
@@ -24,12 +24,14 @@ Loader = Callable[[], bytes]
 def files_at(place: Path) -> dict[str, Loader]:
     """The files in a folder or a zip, unread."""
     if place.is_dir():
-        files = list(islice(_walk(place), MAX_FILES + 1))
-        if len(files) > MAX_FILES:
+        # A folder that is locked, or a link that might loop, is not entered. Listing it gets it reported.
+        entries = (each for each in place.rglob("*") if not CLUTTER.search(each.relative_to(place).as_posix()))
+        leaves = (each for each in entries if not os.access(each, os.R_OK) or each.is_symlink() or not each.is_dir())
+        if len(files := list(islice(leaves, MAX_FILES + 1))) > MAX_FILES:
             raise ValueError(f"{place} holds more than {MAX_FILES:,} files. Name a folder within it.")
         return {file.relative_to(place).as_posix(): partial(load_file, file) for file in files}
     if place.suffix.lower() != ".zip" or not place.exists():
-        raise FileNotFoundError(f"There is no folder or zip {str(place)!r}. Paths start from {Path.cwd()}.")
+        raise FileNotFoundError(f"There is no file or folder {str(place)!r}. Paths start from {Path.cwd()}.")
     return _zip_files(place, place.name)
 
 
@@ -43,16 +45,6 @@ def uploaded_files(uploads: Mapping[str, bytes | Loader]) -> dict[str, Loader]:
         else:
             files[name] = data if callable(data) else partial(bytes, data)
     return files
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    unreadable: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=unreadable.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        # Links to folders are not followed, lest they loop. Listing them gets them reported.
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        yield from (Path(parent, name) for name in names + links)
-    yield from (Path(error.filename) for error in unreadable)
 
 
 def _zip_files(file: Path | BytesIO, name: str) -> dict[str, Loader]:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from os import PathLike
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
@@ -13,11 +12,12 @@ import numpy as np
 from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import as_coordinates
-from shapematch.io.options import Options, Shape, distinct, listing
+from shapematch.io.options import Options, distinct
 from shapematch.io.writing import save_text
 
 #: The comments by which `write_tps` marks landmarks that are the vertices of a contour.
 CONTOUR_COMMENTS = {True: "closed contour", False: "open contour"}
+_ROW = re.compile(r"\s*([-+−.\d]|nan?\s)", re.IGNORECASE)
 MOST_MISSING = 100  # ids with wider gaps come from a catalogue, and do not count landmarks or specimens
 
 
@@ -30,35 +30,28 @@ class _Entry(NamedTuple):
     rows: list[str]
 
 
-def read_tps(data: bytes, name: str, options: Options) -> dict[str, Shape]:
+def read_tps(data: bytes, name: str, options: Options) -> None:
     """Each specimen's landmarks, or its curves if it has no landmarks or contours are asked for."""
     records = _records(options.text(data))
     fields = [{entry.key: entry.value for entry in record if entry.value not in ("", "NA")} for record in records]
     scaled = any("SCALE" in each for each in fields)
-    shapes: dict[str, Shape] = {}
     for key, record, each in zip(_names(fields, name), records, fields, strict=True):
         with options.specimen(key):
-            shapes |= _shapes(record, each, key, options)
+            _add_specimen(record, each, key, options)
             if scaled and "SCALE" not in each:
                 options.doubt(key, "Unlike others, it has no SCALE and keeps the file's units.")
-    return shapes
 
 
 def _records(text: str) -> list[list[_Entry]]:
     records: list[list[_Entry]] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        key, equals, value = line.strip().partition("=")
-        key, is_row = key.rstrip(), not equals and re.match(r"[-+−.\d]|nan?\s", key, re.IGNORECASE)
-        if equals and key.upper() in ("LM", "LM3"):
+    lines = text.splitlines()
+    if not re.match(r"(?i)\s*LM3?\s*=", next((line for line in lines if "=" in line or _ROW.match(line)), "")):
+        raise ValueError("There is no specimen at its start: each must begin with a line such as LM=12.")
+    for start, end in pairwise([k for k, line in enumerate([*lines, "="]) if "=" in line]):
+        key, _, value = map(str.strip, lines[start].partition("="))
+        if key.upper() in ("LM", "LM3"):
             records.append([])
-        if (equals or is_row) and not records:
-            raise ValueError(f"Line {number} comes before any specimen: each must begin with a line such as LM=12.")
-        if equals:
-            records[-1].append(_Entry(number, key.upper(), value.strip(), []))
-        elif is_row:
-            records[-1][-1].rows.append(key)
-    if not records:
-        raise ValueError("There is no specimen in it: each must begin with a line such as LM=12.")
+        records[-1].append(_Entry(start + 1, key.upper(), value, list(filter(_ROW.match, lines[start + 1 : end]))))
     return records
 
 
@@ -75,81 +68,66 @@ def _names(fields: list[dict[str, str]], file: str) -> list[str]:
 
 
 def _points(entry: _Entry, dimensions: int) -> Floats:
-    """The declared count is only ever compared with what is there, so it allocates nothing."""
-    # tpsDig writes decimal commas where Windows is set to use them.
-    count, cells = int(entry.value), " ".join(entry.rows).replace(",", ".").replace("−", "-").split()
-    if len(entry.rows) == count and {len(row.split()) for row in entry.rows} == {3}:
+    """The declared count allocates nothing. tpsDig writes decimal commas where Windows is set to use them."""
+    cells = " ".join(entry.rows).replace(",", ".").replace("−", "-").split()
+    if entry.value == str(len(entry.rows)) and len(cells) == 3 * len(entry.rows) > 0:
         dimensions = 3  # some programs write LM= for LM3=
-    if len(cells) != count * dimensions:
-        raise ValueError(
-            f"Line {entry.line} declares {count:,} points in {dimensions}D, but {len(cells):,} values follow. "
-            "Correct the count or the coordinates."
-        )
+    if not entry.value.isdecimal() or len(cells) != int(entry.value) * dimensions:
+        raise ValueError(f"Line {entry.line} declares {entry.value[:20]} points, but {len(cells):,} values follow.")
     try:
-        return np.array(["nan" if cell == "NA" else cell for cell in cells], np.float64).reshape(count, dimensions)
+        return np.array(["nan" if cell == "NA" else cell for cell in cells], np.float64).reshape(-1, dimensions)
     except ValueError as error:
         raise ValueError(f"A coordinate after line {entry.line} is not a number ({error}). Correct it.") from None
 
 
 def _curves(record: list[_Entry], dimensions: int) -> list[tuple[Floats, bool]]:
-    """Each curve, and whether it is closed: an outline is, and a curve whose ends lie about a step apart."""
+    """Each curve, and whether it is declared to be an outline."""
     curves, declared, outlines = [], 0, False
     for entry in record[1:]:
         if entry.key == "POINTS":
-            xy = _points(entry, dimensions)
-            steps = np.linalg.norm(xy - np.roll(xy, 1, axis=0), axis=1)  # the first leads back from the end
-            curves.append((xy, outlines or (len(xy) > 3 and steps[0] <= min(2 * max(steps[1:]), 0.4 * sum(steps[1:])))))
+            curves.append((_points(entry, dimensions), outlines))
         elif entry.key in ("CHAIN", "RADII", "RADIIXY"):
             raise ValueError(f"Line {entry.line}: {entry.key} outlines are not read. Save them as x, y coordinates.")
         elif entry.rows:
             raise ValueError(f"The coordinates after line {entry.line} follow no LM= or POINTS= line. Add that line.")
-        elif entry.key in ("CURVES", "OUTLINES"):
+        elif entry.key in ("CURVES", "OUTLINES") and entry.value.isdecimal():
             declared, outlines = declared + int(entry.value), entry.key == "OUTLINES"
     if declared != len(curves):
         raise ValueError(f"It declares {declared:,} curves and has {len(curves)}. Correct the count.")
     return curves
 
 
-def _shapes(record: list[_Entry], fields: dict[str, str], name: str, options: Options) -> dict[str, Shape]:
-    for entry in record:
-        if entry.key in ("LM", "LM3", "POINTS", "CURVES", "OUTLINES") and not re.fullmatch(r"\d{1,18}", entry.value):
-            raise ValueError(f"Line {entry.line} needs a count after the = sign, not {entry.value[:40]!r}.")
+def _add_specimen(record: list[_Entry], fields: dict[str, str], name: str, options: Options) -> None:
     xy = _points(record[0], 3 if record[0].key == "LM3" else 2)
-    curves, scale = _curves(record, xy.shape[1]), 0.0
-    with suppress(ValueError):
-        scale = float(fields.get("SCALE", "1").replace(",", "."))
-    if not 0 < scale < 1e50:
-        raise ValueError(f"SCALE must be a positive number, not {fields['SCALE'][:40]!r}.")
+    curves, scale = _curves(record, xy.shape[1]), fields.get("SCALE", "1").replace(",", ".")
+    if not re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", scale) or not 0 < (unit := float(scale)) < 1e50:
+        raise ValueError(f"SCALE must be a positive number, not {scale[:40]!r}.")
     if options.curves:
         xy = np.concatenate([xy, *(curve for curve, _ in curves)])
     elif curves and (options.kind == "contour" or not len(xy)):
-        keys = [f"{name}/curve {k + 1}" for k in range(len(curves))] if curves[1:] else [name]
-        return {
-            key: options.shape(scale * curve, key, closed=closed if curve.shape[1] == 2 else None, y_down=False)
-            for key, (curve, closed) in zip(keys, curves, strict=True)
-        }
+        for k, (curve, closed) in enumerate(curves, 1):
+            key = f"{name}/curve {k}" if curves[1:] else name
+            steps = np.linalg.norm(curve - np.roll(curve, 1, axis=0), axis=1)  # the first leads back from the end
+            closed |= len(curve) > 3 and steps[0] <= min(2 * steps[1:].max(), 0.4 * steps[1:].sum())
+            options.add(key, unit * curve, bool(closed) if curve.shape[1] == 2 else None, y_down=False)
+        return
     elif curves and options.curves is None:
         options.left_out[""] = "Curves are left out: curves=True adds them to the landmarks, and curves=False does not."
-    missing = np.isnan(xy).all(axis=1) | (np.abs(xy) == 9999).all(axis=1) | (xy == -999).all(axis=1)
+    code = np.where((xy == xy[:, :1]).all(axis=1), xy[:, 0], 0)  # a missing landmark has one value throughout
+    xy[(np.abs(code) == 9999) | (code == -999)] = np.nan
     # tpsDig's -1 -1 lies off the image. `write_tps` names no image, and spells a true point -1.0 -1.0.
-    skipped, ours = (
-        (xy == -1).all(axis=1),
-        "-1.0 -1.0" in "".join(record[0].rows) and not fields.keys() & {"IMAGE", "SCALE"},
-    )
-    if not ours and not (xy[~skipped & ~missing] < 0).any():
-        missing |= skipped
-    elif skipped.any() and not ours:
-        options.doubt(name, "Its landmark at -1 -1 is kept, since others are negative too. If missing, write NaN.")
-    if missing.all() or (len(xy) > 1 and not xy[~missing].any()):
+    if -1 in code and (fields.keys() & {"IMAGE", "SCALE"} or "-1.0 -1.0" not in "".join(record[0].rows)):
+        if (xy[code != -1] < 0).any():
+            options.doubt(name, "Its landmark at -1 -1 is kept, since others are negative too. If missing, write NaN.")
+        else:
+            xy[code == -1] = np.nan
+    if np.isnan(xy).all() or (len(xy) > 1 and not (np.abs(xy) > 0).any()):
         raise ValueError("It has not been digitised: it has no landmarks, or all are missing or zero.")
-    if missing.any():
-        options.doubt(name, f"Missing landmarks: {listing((np.flatnonzero(missing) + 1).tolist())}.")
     comment = fields.get("COMMENT", "")
-    closed = next((closed for closed, words in CONTOUR_COMMENTS.items() if words in comment.split(", ")), None)
+    closure = next((closed for closed, words in CONTOUR_COMMENTS.items() if words in comment.split(", ")), None)
     if turned := re.search(r"y is (-?\d+) minus the row", comment):
         xy[:, 1] = int(turned[1]) - xy[:, 1]
-    y_down, ids = bool(turned) or "y runs downwards" in comment, (np.flatnonzero(~missing) + 1).tolist()
-    return {name: options.shape(scale * xy[~missing], name, closed=closed, ids=ids, y_down=y_down)}
+    options.add(name, unit * xy, closure, range(1, len(xy) + 1), y_down=bool(turned) or "y runs downwards" in comment)
 
 
 def write_tps(
@@ -169,10 +147,8 @@ def write_tps(
 
 
 def tps_text(shapes: Any, names: Iterable[str] | None = None) -> str:
-    if hasattr(shapes, "items"):
-        items = list(shapes.items())
-    else:
-        items = [(getattr(shape, "name", None) or k, shape) for k, shape in enumerate(shapes)]
+    keyed = hasattr(shapes, "items")
+    items = list(shapes.items()) if keyed else [(getattr(s, "name", None) or k, s) for k, s in enumerate(shapes)]
     specimens = [shape for _, shape in items]
     labels = [str(name) for name in ([name for name, _ in items] if names is None else names)]
     if not specimens or len(labels) != len(specimens):

@@ -47,8 +47,7 @@ def numbered(outlines: dict[int, Floats], name: str, options: Options, prefix: s
 
 def smoothed(outline: Floats) -> Floats:
     """Without the steps of the pixel grid, which would make slanting edges longer than upright ones."""
-    ring = np.concatenate([outline[-1:], outline, outline[:1]])
-    return np.asarray((ring[:-2] + 2 * outline + ring[2:]) / 4)
+    return np.asarray((np.roll(outline, 1, axis=0) + 2 * outline + np.roll(outline, -1, axis=0)) / 4)
 
 
 def enclosed_area(outline: Floats) -> float:

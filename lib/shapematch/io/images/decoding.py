@@ -27,7 +27,9 @@ def pages(data: bytes) -> Iterator[tuple[Pixels, Pixels | None]]:
         for each in (each for each in series if not each.keyframe.is_reduced):
             planes, _, rows, columns, samples = each.keyframe.shaped
             stack = np.moveaxis(each.asarray().reshape(-1, planes, rows, columns, samples), 1, -1)
-            yield from ((page.reshape(rows, columns, -1), None) for page in stack)
+            for page in stack.reshape(len(stack), rows, columns, -1):
+                is_picture = each.keyframe.photometric == 2 or any(each.keyframe.extrasamples)  # RGB, or with opacity
+                yield from ((part, None) for part in ([page] if is_picture else np.moveaxis(page, 2, 0)))
         return
     try:
         file = Image.open(BytesIO(data), formats=FORMATS)
@@ -35,8 +37,7 @@ def pages(data: bytes) -> Iterator[tuple[Pixels, Pixels | None]]:
         raise ValueError("This is not an image, or it is damaged. Save it again as PNG.") from None
     except Image.DecompressionBombError:
         raise ValueError(_TOO_LARGE) from None
-    frames = [file] if file.format == "MPO" else ImageSequence.Iterator(file)
-    for frame in frames:
+    for frame in [file] if file.format == "MPO" else ImageSequence.Iterator(file):
         check_pixels(frame.width * frame.height * (1 if file.format == "MPO" else getattr(file, "n_frames", 1)))
         if not frame.getexif().get(254, 0) & 1:  # TIFF's mark of a preview
             image = ImageOps.exif_transpose(frame) if frame.getexif() else frame

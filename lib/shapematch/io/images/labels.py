@@ -1,6 +1,7 @@
 """Label images, in which each object is a patch of one exact value."""
 
 import numpy as np
+import scipy
 
 from shapematch._numeric import Floats
 from shapematch.io.images.boundaries import MAX_OBJECTS, outer_boundaries, smoothed
@@ -34,10 +35,8 @@ def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
         return {}
     if len(values) > MAX_OBJECTS:
         raise ValueError(f"A label image may hold at most {MAX_OBJECTS:,} objects. Crop it.")
-    from scipy.ndimage import find_objects
-
     outlines: dict[str, Floats] = {}
-    for number, (rows, columns) in enumerate(find_objects(index), 1):
+    for number, (rows, columns) in enumerate(scipy.ndimage.find_objects(index), 1):
         pieces = outer_boundaries((index[rows, columns] == number) - np.float32(0.5))
         label, corner = str(int(values[number - 1]) if grey else number), np.array([columns.start, rows.start])
         outlines |= {f"{label}.{k}" if pieces[1:] else label: smoothed(xy) + corner for k, xy in enumerate(pieces, 1)}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from shapematch._numeric import Bools, Floats
@@ -17,7 +18,7 @@ STEP, FAINTEST = 1.3, 1.7  # the ratio of one trial level of the edge to the nex
 BLANK = "The image is blank: it needs an object that stands out from a plain background."
 
 
-def object_field(pixels: Pixels, foreground: Foreground | None, threshold: float | None) -> Floats:
+def object_field(pixels: Pixels, foreground: Foreground | None = None, threshold: float | None = None) -> Floats:
     """`pixels` has shape (rows, columns, channels), with one channel or three."""
     colour = plain_background(pixels)
     contrast, noise = _under_uneven_light(pixels) if colour is None else (_contrast(pixels, colour), 0.0)
@@ -58,9 +59,7 @@ def _contrast(pixels: Pixels, background: Floats) -> Floats:
 
 def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
     """The contrast against a smooth surface fitted to the background, and the scatter about that surface."""
-    from scipy.ndimage import gaussian_filter
-
-    smooth = gaussian_filter(pixels, (1, 1, 0), output=np.float32)
+    smooth = scipy.ndimage.gaussian_filter(pixels, (1, 1, 0), output=np.float32)
     rows, columns = (np.linspace(0, n - 1, SAMPLES).round().astype(int) for n in pixels.shape[:2])
     sampled = np.ix_(rows, columns)
     weights, plain = _fit_background(smooth[sampled])
@@ -92,9 +91,7 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
         typical = np.median(misfit[rim])
         plain = rim & (misfit <= 1.5 * typical) if step < 4 else misfit <= 4 * typical + 0.01 * np.ptp(colours)
         used = terms[plain] * (degrees <= degree)
-        # The penalty keeps the surface calm where the object hides it.
-        stiffness = np.diag(1e-6 + 1e-4 * len(used) * np.maximum(degrees - 2, 0))
-        weights = np.linalg.solve(used.T @ used + stiffness, used.T @ colours[plain])
+        weights = np.linalg.solve(used.T @ used + 1e-6 * np.eye(len(degrees)), used.T @ colours[plain])
         misfit = _contrast(colours, terms @ weights)
     return weights.reshape(5, 5, -1), plain.reshape(SAMPLES, SAMPLES)
 
@@ -102,11 +99,11 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
 def _edge_level(contrast: Floats, noise: float, share: float | None) -> float:
     """Half the contrast of the object, or lower if it has a pale part with a steadier edge than that."""
     values = contrast[contrast > 5 * noise]
-    values = values[:: 1 + len(values) // 50_000]
-    tone = float(values.max())
+    values = np.sort(values[:: 1 + len(values) // 50_000])
+    tone = float(values[-1])
     for _ in range(8):  # towards the median of the values above half of that median
-        tone = float(np.quantile(values[values >= tone / 2], 0.5, method="lower"))
-    if share is not None or (not noise and values.min() >= tone / 2):
+        tone = float(values[(np.searchsorted(values, np.float32(tone / 2)) + len(values) - 1) // 2])
+    if share is not None or (not noise and values[0] >= tone / 2):
         return (share or 0.5) * tone
     levels = max(tone / 2, 5 * noise) / STEP ** np.arange(-1, 12)
     levels = levels[levels > FAINTEST * noise]
@@ -129,10 +126,9 @@ def unsteady(field: Floats, outlines: list[Floats]) -> list[bool]:
     shifts = min(small.max(), -small.min()) * np.array([-0.4, 0.25], np.float32)
     if np.array_equal(small > shifts[0], small > shifts[1]):
         return [False] * len(outlines)
-    from scipy.spatial import KDTree
-
-    others = [KDTree(step * np.vstack([(-9, -9), *outer_boundaries(small - shift, 0.001)])) for shift in shifts]
-    moves = [max(np.quantile(other.query(xy)[0], 0.95) for other in others) for xy in outlines]
+    others = [step * np.vstack([(-9, -9), *outer_boundaries(small - shift, 0.001)]) for shift in shifts]
+    trees = list(map(scipy.spatial.KDTree, others))
+    moves = [max(np.quantile(tree.query(xy)[0], 0.95) for tree in trees) for xy in outlines]
     return [bool(move > 2 * step + 0.02 * enclosed_area(xy) ** 0.5) for move, xy in zip(moves, outlines, strict=True)]
 
 
@@ -145,12 +141,10 @@ def _is_surround(inside: Bools) -> bool:
     """Whether these pixels are the scraps round a tightly cropped object, which then fills the border."""
     if border(inside).mean() < 0.02:
         return False
-    from scipy.ndimage import label
-
-    pieces = label(inside, np.ones((3, 3)))[0]
+    pieces = scipy.ndimage.label(inside, np.ones((3, 3)))[0]
     areas = np.bincount(pieces.ravel())[1:]
     outer = areas[np.setdiff1d(border(pieces), [0]) - 1]
     if outer.max() > 0.8 * outer.sum() or outer.sum() < 0.5 * areas.sum():
         return False
-    rest = np.bincount(label(~inside, np.ones((3, 3)))[0].ravel())[1:]
+    rest = np.bincount(scipy.ndimage.label(~inside, np.ones((3, 3)))[0].ravel())[1:]
     return bool(rest.max(initial=0) > 0.95 * rest.sum())

@@ -1,12 +1,14 @@
 """Points along the middle of a picture's strokes (section 8.8)."""
 
 import numpy as np
+import skimage
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import check_count
 from shapematch.geometry.coordinates import MAX_POINTS
 from shapematch.geometry.points import Points
-from shapematch.io.images.tracing import object_mask
+from shapematch.io.images.segmentation import object_field
+from shapematch.io.images.tracing import channels
 
 
 def skeleton_points(image: ArrayLike, count: int = 200, seed: int = 0, *, name: str | None = None) -> Points:
@@ -17,9 +19,7 @@ def skeleton_points(image: ArrayLike, count: int = 200, seed: int = 0, *, name: 
     >>> float(np.median(skeleton_points(bar, 10).points[:, 1]))
     4.0
     """
-    from skimage.morphology import skeletonize
-
     check_count("count", count, 1, MAX_POINTS)
-    pixels = np.argwhere(skeletonize(object_mask(image)))
+    pixels = np.argwhere(skimage.morphology.skeletonize(object_field(channels(np.asarray(image))) > 0))
     chosen = np.random.default_rng(seed).permutation(len(pixels))[:count]
     return Points(pixels[chosen, ::-1], name=name, y_down=True)

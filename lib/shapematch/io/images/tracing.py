@@ -6,24 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from shapematch._numeric import Bools, Floats
+from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
 from shapematch.io.images.boundaries import enclosed_area, numbered, outer_boundaries, smoothed
 from shapematch.io.images.decoding import check_pixels, pages
 from shapematch.io.images.labels import labelled_outlines
 from shapematch.io.images.segmentation import BLANK, Pixels, object_field, plain_background, unsteady
-from shapematch.io.options import Foreground, Options, Shape
+from shapematch.io.options import Foreground, Options
 
 PHOTO_PIXELS = 4_000_000  # a larger photograph is averaged down, which also calms its grain
 RIM = 0.03  # of the picture's longer side: what lies wholly this near its border is a scanner's edge
 
 
 def trace(
-    image: ArrayLike,
-    *,
-    name: str | None = None,
-    foreground: Foreground | None = None,
-    threshold: float | None = None,
+    image: ArrayLike, *, name: str | None = None, foreground: Foreground | None = None, threshold: float | None = None
 ) -> Contour:
     """The outline of the largest object in an array of pixels, with x = column and y = row.
 
@@ -34,40 +30,28 @@ def trace(
     >>> disc.points.mean(axis=0).round(1).tolist(), round((disc.area / np.pi) ** 0.5)
     ([50.0, 30.0], 20)
     """
-    outlines, _ = _outlines(_channels(np.asarray(image)), Options(foreground=foreground, threshold=threshold))
+    outlines, _ = _outlines(channels(np.asarray(image)), Options(foreground=foreground, threshold=threshold))
     return Contour(max(outlines, key=enclosed_area), name=name, y_down=True)
-
-
-def object_mask(image: ArrayLike, foreground: Foreground | None = None) -> Bools:
-    """Which pixels of a mask or a picture belong to objects, whatever its polarity."""
-    return object_field(_channels(np.asarray(image)), foreground, None) > 0
 
 
 def thumbnail(data: bytes, side: int) -> tuple[Pixels, float]:
     """A small grey copy of an image file, and how many of the file's pixels lie across one of its own."""
-    grey = _channels(next(pages(data))[0]).mean(axis=2, dtype=np.float32)
+    grey = channels(next(pages(data))[0]).mean(axis=2, dtype=np.float32)
     step = -(-max(grey.shape) // side)
     small = np.asarray(Image.fromarray(grey).reduce(step))
     return (255 * (small - small.min()) / (np.ptp(small) or 1)).astype(np.uint8), step
 
 
-def read_image(data: bytes, name: str, options: Options) -> dict[str, Shape]:
+def read_image(data: bytes, name: str, options: Options) -> None:
     """The objects of an image file, page by page if it is a stack."""
-    stack = list(pages(data))
-    if len(stack) == 1:
-        return read_pixels(stack[0][0], name, options, stack[0][1])
-    shapes: dict[str, Shape] = {}
-    for number, (image, palette) in enumerate(stack, 1):
-        with options.specimen(page := f"page {number}"):
-            shapes |= read_pixels(image, page, options, palette, f"{page}/")
-    return shapes
+    for number, (image, palette) in enumerate(stack := list(pages(data)), 1):
+        with options.specimen(page := f"page {number}" if stack[1:] else name):
+            read_pixels(image, page, options, palette, f"{page}/" if stack[1:] else "")
 
 
-def read_pixels(
-    image: Pixels, name: str, options: Options, palette: Pixels | None = None, prefix: str = ""
-) -> dict[str, Shape]:
+def read_pixels(image: Pixels, name: str, options: Options, palette: Pixels | None = None, prefix: str = "") -> None:
     """The objects of a picture: by label if it has labels, and otherwise numbered from the top."""
-    pixels, corner = _channels(image), np.array(image.shape[1::-1]) - 1
+    pixels, corner = channels(image), np.array(image.shape[1::-1]) - 1
     numbers = palette if palette is not None and not palette[0, 0] else image if image.dtype.kind == "f" else pixels
     found = {prefix + label: xy for label, xy in labelled_outlines(np.atleast_3d(numbers), options).items()}
     if not found:
@@ -83,17 +67,14 @@ def read_pixels(
     for key, xy in found.items():
         if np.minimum(xy, corner - xy).min() < 0:
             options.doubt(key, "It touches the border of the picture, and may be cut by it.")
-    return {key: options.shape(xy, key, closed=True, y_down=True) for key, xy in found.items()}
+        options.add(key, xy, closed=True, y_down=True)
 
 
-def _channels(image: Pixels) -> Pixels:
+def channels(image: Pixels) -> Pixels:
     """One channel or three: opacity if that is what draws the object, and otherwise grey or colour."""
     pixels = image[..., None] if image.ndim == 2 else image
     if pixels.ndim != 3 or not 1 <= pixels.shape[2] <= 4 or pixels.dtype.kind not in "buif" or not pixels.size:
-        raise ValueError(
-            f"An image needs numbers in shape (rows, columns) or (rows, columns, 3), not {image.dtype} in "
-            f"shape {image.shape}. To load a file, use shapematch.read(path)."
-        )
+        raise ValueError(f"An image needs rows and columns of numbers, not shape {image.shape}. For a file, use read.")
     check_pixels(pixels.shape[0] * pixels.shape[1])
     if pixels.dtype.kind == "f":
         if not np.isfinite(pixels).all():

@@ -22,14 +22,15 @@ _WRITTEN_WITH = {".": re.compile(_GROUPED % (",", ".")), ",": re.compile(_GROUPE
 
 @dataclass
 class Table:
-    """`names` are blank without a header. `lines` gives each row's line, and `restarts` those of a repeated header."""
+    """The rows of data, column by column."""
 
-    names: list[str]
+    names: list[str]  # blank without a header
     columns: list[NDArray[Any]]
-    lines: Ints
-    restarts: Sequence[int] = ()
+    lines: Ints  # of each row
+    restarts: Sequence[int] = ()  # the lines on which the header is repeated
     separator: str = ""
     y_down: bool | None = None
+    title: str = ""  # the text above the data, from the header down if there is one
 
     def titles(self, columns: Iterable[int]) -> list[Column]:
         return [self.names[k] if self.names[k] and self.names.count(self.names[k]) == 1 else k for k in columns]

@@ -12,22 +12,26 @@ _AXES = {
     "image": ("col|column|xm|centroid 1|axis 1", "row|ym|centroid 0|axis 0"),
     "map": ("east|easting", "north|northing"),
     "sphere": (
-        "g?lon|long|lng|longitude|ra|raj|radeg|right ascension|alpha j",
-        "g?lat|latitude|dec?|dec?j|dec?deg|decl|declination|delta j",
+        "g?lon|long|lng|longitude?|ra|raj|right ascension|alpha j",
+        "g?lat|latitude?|dec?|dec?j|decl|declination|delta j",
     ),
 }
 #: Words that may stand beside an axis and leave it a coordinate, as "err" and "size" do not.
 QUALIFIERS = re.compile(
-    r"\b(pos|position|loc|location|co ?ord(inate)?s?|cent(er|re|roid)|point|pt|landmark|lm|image|img|world|win"
-    r"|axis|px|pix|pixels?|[mcnkuμ]?m|microns?|decimal|deg|degrees|dd|h|hours|rad|j|2000|icrs|wgs|84|gps|utm)\b"
+    r"\b(pos|position|loc|location|co ?ord(inate)?s?|cent(er|re|roid(?! \d))|point|pt|landmark|lm|image|img|world|win"
+    r"|axis(?! \d)|px|pix|pixels?|[mcnkuμ]?m|microns?|decimal|deg|degrees|dd|h|hrs?|hours?|rad|radians?"
+    r"|(?<!alpha )(?<!delta )j|2000|icrs|wgs|84|gps|utm)\b"
 )
-_LABEL = "id|name|label|index|idx|no|nr|num|number|n|i|key|object|roi|unnamed"
+#: Words that make an axis something other than a position.
+DERIVED = re.compile(r"err|sig|std|size|offset|arcsec|\b(e|pm|mas|min|sec)\b")
+_LABEL = "id|objid|name|label|index|idx|no|nr|num|number|n|i|key|object|roi|unnamed"
 _ROLES = {
     "point": rf"(landmark|lm|coord|point|pt|vertex|node|order|seq|sequence)( ({_LABEL}))*",
     "specimen": rf"(specimen|individual|ind|subject|sample|shape|outline|contour|curve|frame|image|file)( ({_LABEL}))*",
     "id": rf"({_LABEL})( ({_LABEL}|\d+))*|.* (id|name|label|index|number|no)",
-    "measure": "area|mean|min|max|perim|perimeter|mag|magnitude|intensity|weight|time|likelihood|confidence|score"
-    "|type|class|category|kind|colou?r|quality|flags?|status|visible|visibility|notes?|comments?",
+    "measure": "area|mean|min|max|perim|perimeter|mag|magnitude|intensity|weight|time|angle|likelihood|confidence|score"
+    "|type|class|category|kind|colou?r|quality|flags?|status|defined|selected|locked|visible|visibility"
+    "|notes?|comments?",
 }
 
 
@@ -43,11 +47,12 @@ class Axes(NamedTuple):
 def words(name: str) -> str:
     """From "posX (mm)", "pos x"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[XYZ])(?=[A-Z][a-z])", " ", BRACKETS.sub(" ", name)).casefold()
-    spaced = re.sub(r"\b([xyz])(?=coord|pos|cent|pix|win)", r"\1 ", spaced)
+    spaced = re.sub(r"\b([xyz])(?=coord|pos|cent|pix|win)|\b(ra|dec?)(?=deg|rad\b)", r"\1\2 ", spaced)
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced))
 
 
-def axis_sets(names: list[str]) -> list[Axes]:
+@lru_cache(maxsize=16)
+def axis_sets(*names: str) -> list[Axes]:
     found: dict[tuple[str, str], tuple[list[int], ...]] = {}
     solid = {"centroid 2", "axis 2"} & set(map(words, names))  # then axis 0 is not the row
     for column, name in enumerate(map(words, names)):
@@ -62,6 +67,7 @@ def axis_sets(names: list[str]) -> list[Axes]:
     ]
 
 
+@lru_cache(maxsize=1024)
 def role(name: str) -> str | None:
     """Whether the name is that of a "specimen", a "point" within one, either ("id"), or a "measure" of the point."""
     return next((kind for kind, pattern in _ROLES.items() if re.fullmatch(pattern, words(name))), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
-from itertools import islice
+from itertools import compress, islice
 from statistics import mode
 from typing import Any
 from zipfile import ZipFile
@@ -18,12 +18,14 @@ from shapematch.io.tables.headings import BRACKETS, axis_sets
 
 Row = tuple[str, ...]
 Places = tuple[int, ...]
+Header = tuple[list[str], int, Places]
 
 MAX_CELLS, MAX_SHEET_CELLS, MAX_TEXT_BYTES = 30_000_000, 5_000_000, 200_000_000
 HEAD = 200  # the header is sought among this many lines
 _SPACES, _MARKS = r"\s+", ("#", "%", "//", "```")
 _TITLE = re.compile(r"((?!nan|inf)[a-z]{3,} )?\d+", re.IGNORECASE)  # a count, or a name such as NACA 2412
-_SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?i)(sum|mean|average|avg|(grand |sub)?totals?)[.:]?( \(.*\))?")
+_STATISTIC = re.compile(rf"{_SUMMARY.pattern}|s\.?d\.?|std(ev)?|min|max|median|count|n")
 
 
 def text_table(data: bytes, options: Options) -> Table:
@@ -31,19 +33,21 @@ def text_table(data: bytes, options: Options) -> Table:
     text = options.text(data).rstrip().encode()
     lines = [line[0].decode() for line in islice(re.finditer(rb"[^\r\n]+", text), HEAD)] or ["-"]
     separator, table = _separator(lines[-12:]), None
-    rows = _rows(text, separator, lines, HEAD)
-    names, start, model = find_header(rows, options, separator == _SPACES)
-    if len(rows) == HEAD and options.decimal != "," and separator != ";" and (any(names) or "." in rows[start][0]):
+    head = _rows(text, separator, lines, HEAD)
+    names, start, model = header = find_header(head, options, separator == _SPACES)
+    points_are_decimal = options.decimal != "," and separator != ";" and (any(names) or "." in head[start][0])
+    if len(head) == HEAD and points_are_decimal and not _SUMMARY.search(text[-999:].decode(errors="ignore")):
         with suppress(ValueError):  # the quick way, for nothing but full rows of data
-            axes = [k for each in axis_sets(names) for k in each.columns] or model
-            columns = _parse(text, separator, [float if k in axes else object for k in range(len(names))], start)
-            odd = ("" in c or "#" in "".join(c) or _SUMMARY.search(" ".join(c[-4:])) for c in columns if c.dtype == "O")
-            table = None if any(odd) else Table(names, columns, np.arange(len(columns[0])) + start + 1)
+            axes = [k for each in axis_sets(*names) for k in each.columns] or model
+            frame = _parse(text, separator, [float if k in axes else object for k in range(len(names))], start)
+            columns = [column.to_numpy() for _, column in frame.items()]
+            if not any("" in column or "#" in "".join(column) for column in columns if column.dtype == "O"):
+                table = Table(names, columns, np.arange(len(frame)) + start + 1)
     if table is None:
-        rows = rows if len(rows) < HEAD else _rows(text, separator, text.decode().splitlines())
-        table = tidy_table(rows, options, separator == _SPACES)
-    # ImageJ's Results begin with a space for a heading.
-    table.separator, table.y_down = separator, (text[:2] in (b" ,", b" \t") and "X" in names) or None
+        rows = head if len(head) < HEAD else _rows(text, separator, text.decode().splitlines())
+        table = tidy_table(rows, header, options, separator == _SPACES)
+    table.separator, table.title = separator, " ".join(map(" ".join, head[max(start - 4, 0) : start]))
+    table.y_down = (text[:2] in (b" ,", b" \t") and "X" in names) or None  # as ImageJ's Results begin
     return table
 
 
@@ -59,7 +63,7 @@ def _separator(lines: list[str]) -> str:
     return max([*(mark for mark in "\t;|," if mark in "".join(sample)), None], key=merit) or _SPACES
 
 
-def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int | None = None) -> list[Any]:
+def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int | None = None) -> Any:
     if len(types) * len(text) > MAX_CELLS and len(types) * max(map(text.count, b"\r\n")) > MAX_CELLS:
         raise ValueError(f"A table may hold at most {MAX_CELLS:,} cells. Keep only the columns that you need.")
     as_written = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True, "sep": separator}
@@ -68,12 +72,12 @@ def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int
         frame = pd.read_csv(BytesIO(text), skiprows=skip, nrows=count, **columns, **as_written)
     except pd.errors.ParserError as error:
         raise ValueError(f"It is not one table, or a quote is never closed ({str(error).strip()}).") from None
-    return [column.to_numpy() for _, column in (frame.reset_index() if frame.index.dtype != int else frame).items()]
+    return frame.reset_index() if frame.index.dtype != int else frame
 
 
 def _rows(text: bytes, separator: str, lines: list[str], count: int | None = None) -> list[Row]:
     width = 1 + max(len(line.split()) if separator == _SPACES else line.count(separator) for line in lines)
-    return list(zip(*(map(str.strip, c) for c in _parse(text, separator, [object] * width, 0, count)), strict=True))
+    return [tuple(map(str.strip, row)) for row in _parse(text, separator, [object] * width, 0, count).values.tolist()]
 
 
 def sheets(data: bytes, options: Options) -> Iterator[tuple[str, list[Row]]]:
@@ -95,7 +99,7 @@ def sheets(data: bytes, options: Options) -> Iterator[tuple[str, list[Row]]]:
             yield sheet.title, [row + ("",) * (width - len(row)) for row in rows]
 
 
-def find_header(head: list[Row], options: Options, spaced: bool) -> tuple[list[str], int, Places]:
+def find_header(head: list[Row], options: Options, spaced: bool) -> Header:
     """The names of the columns, the index of the first row of data, and where most rows have numbers."""
     comments_last = sorted(range(len(head)), key=lambda k: head[k][0].startswith(_MARKS))
     sample = list(islice((k for k in comments_last if count_numbers(head[k]) >= 2), 24))
@@ -104,7 +108,7 @@ def find_header(head: list[Row], options: Options, spaced: bool) -> tuple[list[s
     model, width = form = mode([forms[k] for k in forms if not head[k][0].startswith(_MARKS)] or forms.values())
     start = min(k for k in forms if forms[k] == form)
     above = {k: _as_names(head[k], head[start], spaced) for k in range(start - 1, -1, -1) if any(head[k])}
-    header = next((k for k in above if axis_sets(above[k])), None)
+    header = next((k for k in above if axis_sets(*above[k])), None)
     if header is None or options.header is False:
         # A row with a damaged value is still data, and must not pass for a header or a title.
         start = min([start, *(k for k in above if _may_be_data(head[k], model))])
@@ -118,49 +122,53 @@ def find_header(head: list[Row], options: Options, spaced: bool) -> tuple[list[s
     return names, next(k for k in range(header + 1, len(head)) if _has_values(head[k], model)), model
 
 
-def tidy_table(rows: list[Row], options: Options, spaced: bool) -> Table:
+def tidy_table(rows: list[Row], header: Header, options: Options, spaced: bool) -> Table:
     """The rows of data. Any other row of numbers is named as left out, or is an error."""
-    names, start, model = find_header(rows[:HEAD], options, spaced)
-    body = dict(enumerate(rows[start:], start + 1))
-    worded = [line for line, row in body.items() if any(names) and not NUMERAL.fullmatch(row[model[-1]])]
-    restarts = {line for line in worded if _as_names(body[line], rows[start], spaced) == names}
-    lines = [line for line, row in body.items() if not _is_remark(row, model) and line not in restarts]
+    names, start, model = header
+    body = {line: row for line, row in enumerate(rows[start:], start + 1) if not _is_remark(row, model)}
+    worded = {line: row for line, row in body.items() if not NUMERAL.fullmatch(row[model[-1]])}
+    restarts = {line for line, row in worded.items() if any(names) and _as_names(row, rows[start], spaced) == names}
+    lines = [line for line in body if line not in restarts]
     while lines[1:] and not count_numbers(body[lines[-1]]) and sum(map(bool, body[lines[-1]])) == 1:
         lines.pop()  # a note below the table
-    firsts = [next(filter(None, body[line])) for line in lines]
-    if [body[line][1] for line in lines[-4:]] == ["Mean", "SD", "Min", "Max"]:  # ImageJ's Summarize
-        del lines[-4:]
-    elif lines[2:] and _SUMMARY.fullmatch(firsts[-1]) and firsts[-1] not in firsts[:-1]:
-        lines.pop()
+    del lines[_first_summary([body[line] for line in lines]) :]
     unheaded = lines[1:] and (not any(names) or (lines[1] > lines[0] + 1 and not options.header))
-    if unheaded and not axis_sets(names) and _is_header([body[line] for line in lines], lines, options):
-        del body[lines.pop(0)]
-    titles = {line: row for line, row in enumerate(rows[:start], 1) if not any(names) and row[0][:1] != "#"}
-    if passed := [k for k in sorted((titles | body).keys() - set(lines)) if count_numbers(rows[k - 1]) >= len(model)]:
-        options.left_out[""] = (
-            f"These lines have numbers, but are taken for titles, remarks or totals: {listing(passed)}."
-        )
+    first = start if any(names) else 0
+    if unheaded and not axis_sets(*names) and _is_header([body[line] for line in lines], lines, options):
+        first = lines.pop(0)
+    others = sorted({*range(first + 1, len(rows) + 1)} - {*lines} - restarts)
+    if passed := [k for k in others if count_numbers(rows[k - 1]) >= 2 and (k > start or rows[k - 1][0][:1] != "#")]:
+        options.left_out[""] = f"These lines are taken for titles, remarks or totals: {listing(passed)}."
     # A note may follow the last number. Anything else past the end means that cells have shifted.
     width, full = len(names), spaced or not any(names)
     excess = count_numbers if width == model[-1] + 1 else any
     misfits = [k for k in lines if excess(body[k][width:]) or (full and not any(body[k][model[-1] :]))]
-    prose = [k for k in lines if body[k][model[-1]].casefold() not in MISSING or k in misfits]
-    if strays := [k for k in prose if not any(map(NUMERAL.fullmatch, body[k]))] or (misfits[1:] and misfits):
+    prose = [k for k in lines if k in worded and (body[k][model[-1]].casefold() not in MISSING or k in misfits)]
+    if strays := [k for k in prose if not count_numbers(body[k])] or (misfits[1:] and misfits):
         raise ValueError(f"It is not one table: line {strays[0]} is unlike the rest. Save it with one row a point.")
     if misfits:
-        raise ValueError(
-            f"Line {misfits[0]} has {_width(body[misfits[0]])} values, not {width}. Correct or quote them."
-        )
+        raise ValueError(f"Line {misfits[0]} has {_width(body[misfits[0]])} values, not {width}. Correct it.")
     cells = np.array([(*body[line], "")[:width] for line in lines], dtype=object)
     return Table(names, list(cells.T), np.array(lines), sorted(restarts))
 
 
+def _first_summary(rows: list[Row]) -> int:
+    """Where the last rows begin that sum up the others: Total or Mean, perhaps with SD, Min and so on after it."""
+    if [row[1] for row in rows[-4:]] == ["Mean", "SD", "Min", "Max"]:  # ImageJ numbers these too
+        return len(rows) - 4
+    labels = [max(filter(None, row), key=lambda cell: "total" in cell.casefold()) for row in rows[2:][-6:]]
+    for k, label in enumerate(labels):
+        if _SUMMARY.fullmatch(label) and all(map(_STATISTIC.fullmatch, labels[k:])):
+            return len(rows) - len(labels[k:]) if sum(label in row for row in rows) == 1 else len(rows)
+    return len(rows)
+
+
 def _numbered(row: Row) -> Places:
-    return tuple(k for k, cell in enumerate(row) if NUMERAL.fullmatch(cell))
+    return tuple(compress(range(len(row)), map(NUMERAL.fullmatch, row)))
 
 
 def _width(row: Row) -> int:
-    return max((k + 1 for k, cell in enumerate(row) if cell), default=0)
+    return max(compress(range(1, len(row) + 1), row), default=0)
 
 
 def _as_names(row: Row, data: Row, spaced: bool) -> list[str]:
@@ -200,7 +208,7 @@ def _is_header(rows: list[Row], lines: list[int], options: Options) -> bool:
     counts = [int(found[1]) for cell in rows[0] if (found := re.fullmatch(r"(\d{1,9})(\.0?)?", cell))]
     decimals, apart = all("." in cell for cell in rows[1] + rows[-1] if cell), lines[1] > lines[0] + 1
     numbering = counts == list(range(len(counts))) and (decimals or not rows[0][0])
-    counting = len(rows) - 1 in (sum(counts) * apart, sum(counts[:1]) * decimals)
+    counting = (apart and sum(counts) == len(rows) - 1) or (decimals and counts[:1] == [len(rows) - 1])
     if options.header is not None or len(counts) < max(2, count_numbers(rows[0])) or not (numbering or counting):
         return bool(options.header)
     if rows[0][0] and not apart:

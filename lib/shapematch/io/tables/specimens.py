@@ -92,7 +92,7 @@ def specimens(table: Table, labels: list[Labels], name: str, options: Options) -
         if blocks and not doubtful and any(table.names) and len(gaps) == 1:
             options.doubt("", f"If the gap before line {table.lines[gaps[0]]} parts specimens, pass by='blocks'.")
         elif blocks or doubtful:
-            parting += ["by='blocks' if empty lines or remarks part the specimens"] if blocks else []
+            parting += ["by='blocks' if empty lines or remarks part them" if blocks else "by= to name their column"]
             as_now = f"by={chosen} if that alone names them" if by else "by=False if all the rows are one shape"
             raise table.question("Its ids repeat or its rows run in blocks, as if of more specimens.", *parting, as_now)
     return groups, names, point
