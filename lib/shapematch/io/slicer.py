@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -25,5 +26,5 @@ def read_slicer(data: bytes, name: str, options: Options) -> None:
         points = markup.get("controlPoints", [])
         xyz = [p["position"] if p.get("positionStatus", "defined") == "defined" else [np.nan] * 3 for p in points]
         signs = (-1, -1, 1) if markup.get("coordinateSystem") == "RAS" else 1
-        ids = distinct(point.get("label") or str(k) for k, point in enumerate(points, 1))
+        ids = distinct(normalize("NFC", str(point.get("label") or k)) for k, point in enumerate(points, 1))
         options.add(key, np.array(xyz, np.float64).reshape(len(ids), 3) * signs, ids=ids)

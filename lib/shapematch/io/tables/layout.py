@@ -69,7 +69,7 @@ def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int
     as_written = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True, "sep": separator}
     columns = {"names": range(len(types)), "dtype": dict(enumerate(types)) if len(set(types)) > 1 else types[0]}
     try:
-        frame = pd.read_csv(BytesIO(text), skiprows=skip, nrows=count, **columns, **as_written)
+        frame = pd.read_csv(BytesIO(text), skiprows=skip, nrows=count, low_memory=False, **columns, **as_written)
     except pd.errors.ParserError as error:
         raise ValueError(f"It is not one table, or a quote is never closed ({str(error).strip()}).") from None
     return frame.reset_index() if frame.index.dtype != int else frame
