@@ -209,7 +209,8 @@ def test_5a_order_carries_pairs_across_broad_patches():
 
 def test_5a_under_much_noise_a_rival_ridge_wins():
     view = HardCases().set(case="noisy")
-    assert share_right(view) > 0.9
+    by_shift = np.array([np.trace(np.roll(likely(view.match.L), -shift, axis=1)) for shift in range(100)])
+    assert np.abs(np.fft.rfft(by_shift - by_shift.mean())).argmax() == 5 and share_right(view) > 0.9
     assert np.median([share_right(view.set(severity=severity)) for severity in (0.6, 0.7, 0.8, 0.9, 1)]) < 0.1
     assert len(view.match.pairs) > 70
 

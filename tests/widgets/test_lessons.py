@@ -138,7 +138,7 @@ def test_a_planted_wrong_placement_is_marked(kind, monkeypatch):
     view = kind().set(noise=0.02)
     assert crosses(view) < 0.1 * len(view.match.pairs) and "mostly wrong" not in texts(view)
     c = view.computed()
-    c.m = replace(c.m, pairs=(c.m.pairs + (0, 8)) % (10_000, len(c.m.target)))
+    c.m = replace(c.m, pairs=np.add(c.m.pairs, (0, 8)) % (10_000, len(c.m.target)))
     monkeypatch.setattr(view, "computed", lambda: c)
     view.refresh()
     assert crosses(view) == len(c.m.pairs) and "mostly wrong" in texts(view)
