@@ -119,8 +119,8 @@ def _signature_drawing(contour: Contour, signature: DistanceSignature, curvature
     caption = "dark: counts for much; click a vertex"
     shape = shape_panel(f"Neighbours of vertex {vertex}", [*marks, _ring(contour.points[vertex])], caption)
     charts = [
-        _profile("Distance signature", "above 1: sticks out", "LDS", signature(contour), vertex),
-        _profile("Curvature", "below 0: convex", "radians", curvature(contour), vertex),
+        _profile("Distance signature", "above 1 sticks out", "LDS", signature(contour), vertex),
+        _profile("Curvature", "below 0 is convex", "radians", curvature(contour), vertex),
     ]
     return compose([shape, charts], height=430)
 
@@ -128,7 +128,7 @@ def _signature_drawing(contour: Contour, signature: DistanceSignature, curvature
 def _profile(title: str, caption: str, unit: str, values: Floats, vertex: int) -> Panel:
     series = curve(np.arange(len(values)), values, SOURCE, width=2) | {"name": "vertices"}
     traces = [series, _ring(np.array([vertex, values[vertex]]))]
-    return chart_panel(title, traces, f"{values[vertex]:.2f} here; {caption}", x="vertex", y=unit, width=1.3)
+    return chart_panel(title, traces, f"{values[vertex]:.2f} here ({caption})", x="vertex", y=unit, width=1.3)
 
 
 def _vertices(contour: Contour, colour: str | Floats, size: float | Floats) -> Trace:

@@ -214,7 +214,7 @@ def _effective_size(states: Sequence[State], t: int) -> Panel:
     sizes = [state.effective_size for state in states[: t + 1]]
     traces = [curve(np.arange(1, t + 2), sizes, MUTED, width=1.5), dots([t + 1, sizes[-1]], INK, 7)]
     xaxis, yaxis = {"range": [0, len(states) + 1]}, {"range": [0, 1.05 * count]}
-    caption = f"{sizes[-1]:.1f} of {count} particles"
+    caption = f"{sizes[-1]:.1f} of {counted(count, 'particle')}"
     return chart_panel("Effective size", traces, caption, x="iteration", y="", xaxis=xaxis, yaxis=yaxis, width=1.1)
 
 
