@@ -367,6 +367,7 @@ def test_each_axis_may_have_a_unit_of_its_own(table, text, first):
         ("RA (h)  Dec (deg)\n10.5 20.5\n12.5 21.5", "may be in hours"),
         ("ra_h,ra_m,ra_s,dec_d,dec_m,dec_s\n5,55,10.3,7,24,25\n5,14,32.3,8,12,6", "minutes"),
         ("lat_deg,lat_min,lon_deg,lon_min\n50,30.5,10,15.5\n51,2.5,11,45.5", "minutes"),
+        ("lat,ns,lon,ew\n50.5,N,1.5,W\n51.5,N,0.5,E", "hemisphere"),
         ("pm_ra,pm_dec\n1.5,2.5\n3.5,4.5", "not clear"),
         ("lm,x1,y1,x2,y2,x3,y3\n1,1,2,3,4,5,6\n2,7,8,9,1,2,3", "not clear"),
     ],

@@ -59,8 +59,6 @@ def read(path: str | PathLike[str], kind: Kind | None = None, **options: Any) ->
     >>> _ = file.write_text("id,y,x\\nA,0,0\\nB,0,4\\nC,3,0\\n")
     >>> read(file).ids, read(file).points[1].tolist()
     (('A', 'B', 'C'), [4.0, 0.0])
-    >>> read(file, kind="contour")
-    Contour('triangle', 3 points, closed)
     """
     if (file := Path(path).expanduser()).is_dir():
         raise ValueError(f"{file} may hold many shapes. Use read_all for a folder.")

@@ -68,6 +68,8 @@ def _degrees(table: Table, axes: list[int], options: Options) -> Floats:
     xy, heading = table.numbers(axes, options.decimal), table.names[axes[0]]
     if not (xy % 1).any() and re.search(r"(?i)(ra|dec?|lat|lon)[ _]?m(in)?\b", " ".join(table.names)):
         raise ValueError("Its angles are split into minutes and seconds. Convert them to decimal degrees.")
+    if xy.min() >= 0 and any({"S", "W"} & (cells := {*column[:99]}) and cells <= {*"NSEW"} for column in table.columns):
+        raise ValueError("A column names the hemisphere. Write west and south as negative degrees instead.")
     if unit := _NOT_DEGREES.search(words(heading.replace("(", " ").replace("[", " "))):
         return np.asarray(np.degrees(xy) if unit[0].startswith("rad") else xy * (15, 1))
     if xy[:, 0].max() <= 24 and "deg" not in heading.casefold():
