@@ -13,7 +13,7 @@ from shapematch.matching import fitted
 from shapematch.matching.outlines.distance import combined, terms
 from shapematch.matching.outlines.profile import Profiles
 
-WEIGHTS = "PLAIN_WEIGHT", "ROUNDED_WEIGHT", "BRIDGED_WEIGHT", "MASS_WEIGHT", "ROUGHNESS_WEIGHT"
+WEIGHTS = "PLAIN_WEIGHT", "ROUNDED_WEIGHT", "BRIDGED_WEIGHT", "NEAR_WEIGHT", "MASS_WEIGHT", "ROUGHNESS_WEIGHT"
 # The first value of each grid is where the search starts.
 OF_THE_MEAN = {
     **dict.fromkeys(WEIGHTS, (8, *range(21))),
@@ -23,6 +23,7 @@ OF_THE_MEAN = {
     "VARIATION_DISCOUNT": (0.0, 0.05, 0.1, 0.15, 0.2, 0.25),
 }
 OF_THE_TERMS = {
+    "NEAR_SPAN": (0.25, 0.125, 0.5),
     "CENTRING": (0.0, 0.4, 0.6, 0.8, 1.0),
     "WARP_GAP": (0.2, 0.3, 0.45),
     "INLET_PREMIUM": (2.0, 1.5, 2.5),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tests.benchmarks import contour_trials as trials
 from tests.benchmarks.bench_contour_verdicts import spiked
-from tests.benchmarks.contour_families import jagged, nearly_symmetric, smooth
+from tests.benchmarks.contour_families import jagged, nearly_symmetric, repeating, smooth
 
 import shapematch as sm
 from shapematch.matching.parts.tracks import Track
@@ -127,3 +127,12 @@ def test_confidence_in_whole_outlines_is_the_share_that_is_right():
     right = np.concatenate([case.right(m) for case, m in zip(cases, matches, strict=True)])
     for chosen in (rated < 0.6, rated >= 0.8):
         assert chosen.sum() > 300 and abs(rated[chosen].mean() - right[chosen].mean()) < 0.15
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_the_teeth_of_a_wheel_share_the_confidence(partial):
+    rng = np.random.default_rng(0)
+    cases = list((trials.true_stretches if partial else trials.damaged_wholes)([repeating(rng) for _ in range(30)], 0))
+    matches = [sm.match(case.source, case.target, partial=partial) for case in cases]
+    wrong = np.concatenate([m.confidence[~case.right(m)] for case, m in zip(cases, matches, strict=True)])
+    assert len(wrong) > 500 and np.mean(wrong > 0.8) < 0.1

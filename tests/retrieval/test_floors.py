@@ -9,7 +9,6 @@ import pytest
 import shapematch as sm
 from shapematch.experiments.labelled import bullseye, classes, labelled_shapes
 from shapematch.matching import fitted
-from shapematch.matching.outlines import distance
 from shapematch.matching.outlines.distance import combined, terms
 from shapematch.matching.outlines.profile import Profiles
 from shapematch.retrieval.reranking import reranked, warmths
@@ -87,7 +86,7 @@ def test_bullseye_falls_without_a_term(shapes, measured, monkeypatch, off):
 @pytest.mark.parametrize("off", [False, True])
 def test_articulated_shapes_need_the_near_term(data, monkeypatch, off):
     if off:
-        monkeypatch.setattr(distance, "NEAR_WEIGHT", 0)
+        monkeypatch.setattr(fitted, "NEAR_WEIGHT", 0)
     named = sm.read_all(data / "articulated")
     labels = np.array([name[:2] for name in named])
     nearest = (sm.Collection(named).distances() - np.eye(len(named))).argsort(axis=1)[:, 1:5]

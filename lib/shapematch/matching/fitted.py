@@ -12,8 +12,8 @@ STIFFNESS = 2.0  # the price of stretching, in the elastic refinement
 DRIFT = 6  # samples over which the rotation between two contours is taken to be steady
 
 # Topic: outline_confidence
-RIVAL_DECAY = 16.9  # the power of its misfit by which a rival pose loses credit
-PAIR_WEIGHTS = (13.6, -0.4, 0.1)  # of the signs that a pair is right, given the pose
+RIVAL_DECAY = 19.5  # the power of its misfit by which a rival pose loses credit
+PAIR_WEIGHTS = (9.5, -0.4, 0.1)  # of the signs that a pair is right, given the pose
 
 # Topic: parts
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
@@ -37,15 +37,17 @@ CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end
 CONCLUSIVE_EVIDENCE = 2.5  # if it also has this much log evidence a point
 
 # Topic: distance
-PLAIN_WEIGHT = 20  # of the warp between outlines as they are; the five weights are divided by their sum
+PLAIN_WEIGHT = 20  # of the warp between outlines as they are; the six weights are divided by their sum
 ROUNDED_WEIGHT = 20  # of the warp between outlines that are stretched to be as wide as long
 BRIDGED_WEIGHT = 15  # of the warp between outlines whose inlets are bridged
+NEAR_WEIGHT = 15  # of the warp between what lies near each point
 MASS_WEIGHT = 9  # of the difference in where the area lies
 ROUGHNESS_WEIGHT = 7  # of the difference in the quantiles of turning
 INLET_FACTOR = 1.2  # no warp counts for more than this many times the bridged one, plus INLET_PRICE
 INLET_PRICE = 0.08  # what outlines pay for differing only in their inlets
 CONCAVITY_DISCOUNT = 0.3  # how fast distances shrink with the empty share of an outline's convex hull
 VARIATION_DISCOUNT = 0.15  # the power by which they shrink with the variation of its heights
+NEAR_SPAN = 0.125  # the share of the outline that is near
 CENTRING = 0.6  # the share of its mean over the outline that is taken from each height
 WARP_GAP = 0.2  # the price of a step along one outline alone
 INLET_PREMIUM = 2.5  # what a short bridge costs, over its length

@@ -40,13 +40,17 @@ class Judge:
         """Each rival pose's misfit over ours. For each pair: how sharp its fit is, how uneven the path is, and 1."""
         steps = [max(size // GRID, 1) for size in self.likeness[self.chosen].shape]
         misfits = {way: _misfits(self.likeness[way][:: steps[0], :: steps[1]], way, self.closed) for way in self.found}
-        m = misfits[self.chosen].shape[1]
+        n, m = misfits[self.chosen].shape
         reach = max(round(TOLERANCE * m), 1)
         shifts = np.arange(m) if self.closed and not self.pin else np.zeros(1, np.int64)
         rivals = []
         for way, pairs in self.found.items():
             rows, columns = (pairs // steps).T
-            costs = misfits[way][rows[:, None], (columns[:, None] + shifts) % m].mean(axis=0)
+            # Skipped samples belong to one contour or the other, so the pairs are shifted along each in turn.
+            shifted_rows = (rows[:, None] + (1 if way.backwards else -1) * (shifts * n // m)) % n
+            along_source = misfits[way][shifted_rows, columns[:, None]]
+            along_target = misfits[way][rows[:, None], (columns[:, None] + shifts) % m]
+            costs = np.minimum(along_source.mean(axis=0), along_target.mean(axis=0))
             least = costs <= np.min([np.roll(costs, step) for step in range(-reach, reach + 1)], axis=0) + 1e-6
             if way == self.chosen:
                 own, least[: reach + 1], least[len(least) - reach :] = costs[0], False, False
@@ -72,7 +76,8 @@ def chance_right(rivals: Floats, signs: Floats) -> Floats:
 def _misfits(likeness: Floats, way: Way, closed: bool) -> Floats:
     """How far the best chain through each pair falls short of one of perfect pairs."""
     order = -1 if way.backwards else 1
-    return np.asarray(1.01 - (chain_scores(likeness[:, ::order], closed) / _ideal(likeness.shape, closed))[:, ::order])
+    chains = chain_scores(np.sqrt(likeness[:, ::order]), closed)
+    return np.asarray(1.01 - (chains / _ideal(likeness.shape, closed))[:, ::order])
 
 
 @lru_cache(maxsize=8)

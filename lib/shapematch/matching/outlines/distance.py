@@ -13,7 +13,6 @@ from shapematch._numeric import ZERO, Complexes, Floats, kernel
 from shapematch.matching import fitted
 from shapematch.matching.outlines.profile import SAMPLES, STRETCHES, Profiles, coarse_heights
 
-NEAR_WEIGHT = 15
 BAND = 10  # the partners open to a sample, around its diagonal
 TRIES = 3  # diagonals that are warped
 FLOOR = 0.06  # added to each term, so that one that vanishes cannot silence the others
@@ -47,7 +46,7 @@ def combined(terms: Floats, intricacy: Floats) -> Floats:
         (fitted.PLAIN_WEIGHT, np.minimum(plain, ceiling)),
         (fitted.ROUNDED_WEIGHT, np.minimum(rounded, ceiling)),
         (fitted.BRIDGED_WEIGHT, bridged),
-        (NEAR_WEIGHT, near),
+        (fitted.NEAR_WEIGHT, near),
         (fitted.MASS_WEIGHT, mass),
         (fitted.ROUGHNESS_WEIGHT, roughness),
     ]

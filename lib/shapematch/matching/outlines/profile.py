@@ -17,7 +17,6 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
 from shapematch.matching import fitted
 
-NEAR_SPAN = 0.125
 DENSE = 768  # points from which everything is measured
 SAMPLES = 64  # points that are described
 STRETCHES = 8  # heights for each
@@ -61,7 +60,7 @@ def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, Floats, float]:
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
     bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy(), fitted.INLET_PREMIUM, fitted.INLET_WIDTH)]
-    views = (z, 1.0), (rounded, 1.0), (bridged, 1.0), (z, NEAR_SPAN)
+    views = (z, 1.0), (rounded, 1.0), (bridged, 1.0), (z, fitted.NEAR_SPAN)
     versions = np.array([coarse_heights(path, span, fitted.CENTRING) for path, span in views])
     return versions, _mass(coarse), _roughness(z), _intricacy(coarse, versions[0]), outline.windiness
 
