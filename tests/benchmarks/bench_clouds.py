@@ -59,7 +59,10 @@ def cpd(source, target, **options):
 
 def cpd_error(case, outliers):
     """Given the right rotation, and run until it converges."""
-    moved, _ = cpd(case.source.points, case.target.points, w=outliers, tolerance=1e-6)
+    return miss(cpd(case.source.points, case.target.points, w=outliers, tolerance=1e-6)[0], case)
+
+
+def miss(moved, case):
     return np.linalg.norm(moved - case.truth, axis=1)[case.shared].mean() / case.width
 
 
@@ -95,11 +98,13 @@ def accuracy():
     results = run([bent_copy(surface("bunny", 2000, seed), 0.15, seed=seed) for seed in range(3)])
     yield Figure("Bunny, 2,000 points in 3D, bent: mean error", summary(results))
 
-    pairs = [shared_component(*names, seed=seed) for names in SHARING for seed in range(1000, 1007)]
+    pairs = [shared_component(*names, seed=seed) for names in SHARING for seed in range(1000, 1030)]
+    peer = np.mean([miss(cpd_from_twelve_turns(case.source.points, case.target.points)[0], case) for case in pairs])
     for name, method in (("default", None), ("ParticleFilter(10)", FILTER), ("Hungarian", sm.Hungarian())):
         results = run(pairs, method=method, partial=True)
         right = np.mean([case.right(found.pairs).sum() / case.shared.sum() for case, found in results])
-        yield Figure(f"Shared component, {name}: mean error", f"{summary(results)}; {right:.0%} of it paired rightly")
+        value = f"{summary(results)}; {right:.0%} of it paired rightly"
+        yield Figure(f"Shared component, {name}: mean error", value, f"pycpd from 12 rotations: {peer:.4f}")
 
     sure = np.concatenate([case.right(found.pairs[found.confidence >= 0.9], 1e-9) for case, found in rated])
     yield Figure("Clouds: pairs rated 0.9 or more that are exactly right", f"{sure.mean():.1%} of {len(sure):,}")
@@ -117,14 +122,18 @@ def accuracy():
 
 def speed():
     cases = {
-        "a bent copy": (bent_copy(sm.datasets.character("mother"), 0.15).posed(), False),
-        "a shared component": (shared_component().posed(), True),
+        "a bent copy": ([bent_copy(sm.datasets.character("mother"), 0.15).posed()], False),
+        "a shared component": (
+            [shared_component(*names, seed=k).posed(k) for names in SHARING for k in (1000, 1001, 1002)],
+            True,
+        ),
     }
-    for what, (case, partial) in cases.items():
-        theirs = seconds(lambda case=case: cpd_from_twelve_turns(case.source.points, case.target.points))
+    for what, (trials, partial) in cases.items():
+        pairs = [(case.source.points, case.target.points) for case in trials]
+        theirs = np.mean([seconds(lambda pair=pair: cpd_from_twelve_turns(*pair), 0.2) for pair in pairs])
         for name, method in (("10 particles", FILTER), ("default", None)):
-            arguments = case.source, case.target, method, "deformable", True, partial
-            ours = seconds(lambda arguments=arguments: sm.match(*arguments))
+            calls = [(*pair, method, "deformable", True, partial) for pair in pairs]
+            ours = np.mean([seconds(lambda call=call: sm.match(*call), 0.2) for call in calls])
             yield race(f"Clouds of 200 points, {what}, {name}", ours, "pycpd from 12 rotations", theirs)
     large = bent_copy(surface("bunny", 2000, 0), 0.15).posed()
     for name, method in (("default", None), ("10 particles", FILTER), ("Hungarian", sm.Hungarian())):

@@ -33,9 +33,9 @@ def outcome(case, **options):
 
 
 def draws(group, settings, sizes):
-    """Affine maps in space cost the fourth power of the size, so they are left out."""
+    """Affine maps cost the third or fourth power of the size, so they get only small plane sets."""
     for family, options, count in product(group, settings, sizes):
-        if options.get("model") != "affine" or (count <= 36 and family(np.random.default_rng(0), 36).shape[1] == 2):
+        if options.get("model") != "affine" or (count <= 24 and family(np.random.default_rng(0), 36).shape[1] == 2):
             yield family, options, count
 
 
@@ -85,52 +85,54 @@ def worst_gap(true, unrelated):
 
 
 def fifths(outcomes):
-    rated = np.concatenate([each.match.confidence for each in outcomes])
-    return ", ".join(
-        "{:.2f}: {:.2f}".format(*row) for row in by_fifth(rated, np.concatenate([e.right for e in outcomes]))
-    )
+    rows = by_fifth(*map(np.concatenate, zip(*((m.confidence, right) for m, right in outcomes), strict=True)))
+    gap = max(abs(rated - right) for rated, right in rows)
+    return ", ".join("{:.2f} and {:.2f}".format(*row) for row in rows), f"worst gap {gap:.2f}"
 
 
 def accuracy():
-    yield from by_family("Patterns", PATTERNS, (16, 36, 64), (0.005, 0.02, 0.06))
-    yield from by_family("Clouds", CLOUDS, (18, 50, 120), (0.005, 0.02, 0.05))
+    yield from by_family("Patterns", PATTERNS, (16, 36), (0.005, 0.02, 0.06), repeats=(5, 2))
+    yield from by_family("Clouds", CLOUDS, (18, 50, 120), (0.005, 0.02, 0.05), repeats=(2, 1))
     yield from named_cases()
     yield from pins()
     yield from one_sided()
 
 
-def by_family(task, settings, sizes, noises):
+def by_family(task, settings, sizes, noises, repeats):
+    """`repeats` are of the unrelated pairs and of the copies."""
     for name, group in (("designed on", families.DESIGNED_ON), ("left out", families.LEFT_OUT)):
         rng, what = np.random.default_rng(SEED), f"{task}, families {name}"
-        unrelated, true = (
-            list(strangers(group, settings, sizes, rng)),
-            list(copies(group, settings, sizes, noises, rng)),
-        )
-        yield Figure(f"{what}: unrelated pairs `found`", found(unrelated))
-        yield Figure(
-            f"{what}: copies `found`, if 90% right", found([each for each in true if each.right.mean() >= 0.9])
-        )
-        yield Figure(f"{what}: confidence and share right, copies", fifths(true))
-        yield Figure(f"{what}: the same with the unrelated pairs", fifths(true + unrelated))
+        each = {family.__name__: list(strangers([family] * repeats[0], settings, sizes, rng)) for family in group}
+        unrelated = [one for outcomes in each.values() for one in outcomes]
+        alarms = [f"{family}: {found(some)}" for family, some in each.items() if any(m.found for m, _ in some)]
+        true = list(copies(group * repeats[1], settings, sizes, noises, rng))
+        yield Figure(f"{what}: unrelated pairs `found`", found(unrelated), "; ".join(alarms))
+        yield Figure(f"{what}: copies `found`, if 90% right", found([one for one in true if one.right.mean() >= 0.9]))
+        yield Figure(f"{what}: confidence and share right, copies", *fifths(true))
+        yield Figure(f"{what}: the same with the unrelated pairs", *fifths(true + unrelated))
 
 
 def named_cases():
     rng = np.random.default_rng(SEED)
     rings = list(strangers([families.ring] * 200, [{"model": "similarity", "partial": True}], [36], rng))
     yield Figure("Unrelated rings of 36 points, similarity, partial: `found`", found(rings))
-    for family, name in ((families.clusters, "sets of four clusters"), (families.sphere, "shells in 3D")):
+    for family, name in (
+        (families.clusters, "sets of four clusters"),
+        (families.sphere, "shells in 3D"),
+        (families.spiral, "spirals"),
+    ):
         yield Figure(
-            f"Unrelated {name}, deformable: `found`", found(list(strangers([family] * 7, CLOUDS, (60, 200), rng)))
+            f"Unrelated {name}, deformable: `found`", found(list(strangers([family] * 9, CLOUDS, (60, 150), rng)))
         )
     doubles = list(strangers([families.doubles] * 10, PATTERNS, (12, 30), rng))
     sure = sum(each.match.confidence.max(initial=0) > 0.9 for each in doubles)
     yield Figure("Unrelated close doubles with a pair rated above 0.9", f"{sure} of {len(doubles)}")
-    for model, count in (("rigid", 200), ("similarity", 200), ("affine", 50), ("deformable", 30)):
+    for model, count in (("rigid", 200), ("similarity", 200), ("affine", 30), ("deformable", 30)):
         wings = [outcome(case, model=model) for case in specimens(families.wings(), count, rng)]
         yield Figure(f"Mosquito wings, {model}: `found`, if all right", found([w for w in wings if w.right.all()]))
     for model in ("similarity", "deformable"):
-        hands = [outcome(case, model=model) for case in specimens(families.hands(), 30, rng)]
-        yield Figure(f"Hands of 56 landmarks, {model}: confidence and share right", fifths(hands))
+        hands = [outcome(case, model=model) for case in specimens(families.hands(), 20, rng)]
+        yield Figure(f"Hands of 56 landmarks, {model}: confidence and share right", *fifths(hands))
 
 
 def pins():
@@ -140,8 +142,8 @@ def pins():
     for name, cases, model in (
         ("T=10, S=20, sd 10", noisy, "rigid"),
         ("wings", specimens(families.wings(), 60, rng), "similarity"),
-        ("wings", specimens(families.wings(), 40, rng), "affine"),
-        ("hands", specimens(families.hands(), 20, rng), "deformable"),
+        ("wings", specimens(families.wings(), 20, rng), "affine"),
+        ("hands", specimens(families.hands(), 15, rng), "deformable"),
     ):
         gains = []
         for case in cases:

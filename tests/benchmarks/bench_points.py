@@ -5,6 +5,7 @@ from itertools import cycle
 import numpy as np
 from tests.benchmarks import point_cases as cases
 from tests.benchmarks.harness import Figure, data_folder, duration, peak_megabytes, race, seconds
+from tests.benchmarks.point_interrupts import longest_waits
 from tests.benchmarks.point_peers import rrwm, toulbar2
 
 import shapematch as sm
@@ -128,3 +129,10 @@ def speed():
     )
     ours = seconds(lambda: sm.match(photo.source, photo.target, model="similarity", partial=True))
     yield Figure("25 stars and 5 spurious ones among 1,000, unknown scale", duration(ours))
+
+    small, large = (seconds(lambda a=a: sm.match(a, 25.4 * a)) for a in (rng.random((n, 2)) for n in (250, 2500)))
+    yield Figure(
+        "A failed match of 2,500 points, `match(A, 25.4 * A)`",
+        f"{duration(large)}, {large / small:.1f}x the time at 250",
+    )
+    yield from longest_waits()

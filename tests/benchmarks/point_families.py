@@ -99,6 +99,26 @@ def stars(rng, count):
     return turned[np.argsort(-turned[:, 2])[:count], :2]
 
 
+def tree(rng, count):
+    """Points along twelve twigs, each of which sprouts from an earlier one."""
+    starts, twigs = np.zeros((12, 2)), _polar(rng.uniform(0.3, 1, 12), rng.normal(0, 1, 12))
+    for k in range(1, 12):
+        starts[k] = starts[parent := rng.integers(k)] + twigs[parent]
+    which = rng.integers(12, size=count)
+    return starts[which] + rng.uniform(size=(count, 1)) * twigs[which]
+
+
+def wave(rng, count):
+    along = rng.uniform(size=count)
+    heights = rng.uniform(0.05, 0.3) * np.sin(rng.uniform(6, 25) * along + rng.uniform(0, 2 * np.pi))
+    return np.column_stack([along, heights]) + rng.normal(0, 0.003, (count, 2))
+
+
+def halo(rng, count):
+    """A dense core that thins out, as a globular cluster does."""
+    return rng.normal(size=(count, 2)) * np.exp(rng.normal(0, 0.7, (count, 1)))
+
+
 @cache
 def _sky():
     return cases.sky(data_folder())
@@ -114,5 +134,5 @@ def hands():
 
 
 #: The verdict was designed on the first group, and only measured on the second.
-DESIGNED_ON = uniform, ring, blob, clusters, doubles, lattice, sphere
-LEFT_OUT = spiral, walk, clumps, triples, honeycomb, cog, bilateral, tube, strokes, stars
+DESIGNED_ON = uniform, ring, blob, clusters, doubles, lattice, sphere, spiral, honeycomb, cog
+LEFT_OUT = walk, clumps, triples, bilateral, tube, strokes, stars, tree, wave, halo

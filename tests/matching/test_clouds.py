@@ -204,3 +204,23 @@ def test_the_fish(data, kind, level):
     arrays = np.load(data / "fish" / f"fish_{kind}.npz")
     cases = [known_rows(arrays[f"model_{level}"][k], arrays[f"target_{level}"][k]).posed(k) for k in range(4)]
     assert np.mean([case.error(match(case.source, case.target)) for case in cases]) < 0.003
+
+
+def test_unrelated_spirals_are_not_found_though_one_bends_onto_the_other():
+    assert not any(
+        m.found for m, _ in strangers([families.spiral] * 4, CLOUDS[:1], (50, 120), np.random.default_rng(1))
+    )
+
+
+def test_a_noisy_copy_is_rated_by_its_share_of_right_pairs():
+    cases = [bent_copy(GLYPH, 0.1, seed=seed).damaged(0.02, seed=seed) for seed in range(4)]
+    matches = [match(case.source, case.target) for case in cases]
+    rated = np.concatenate([m.confidence for m in matches])
+    right = np.concatenate([m.pairs[:, 0] == m.pairs[:, 1] for m in matches])
+    assert 0.3 < right.mean() < 0.9 and abs(rated.mean() - right.mean()) < 0.1
+
+
+def test_the_filter_finds_the_fish_in_clutter(data):
+    arrays = np.load(data / "fish" / "fish_outlier.npz")
+    cases = [known_rows(arrays["model_3"][k], arrays["target_3"][k]).posed(k) for k in range(16, 32)]
+    assert np.mean([case.error(match(case.source, case.target, FILTER)) for case in cases]) < 0.05

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from tests.benchmarks import point_families as families
 from tests.benchmarks.bench_point_verdicts import PATTERNS, copies, outcome, specimens, strangers
@@ -15,6 +16,8 @@ from shapematch.experiments.clouds import shell
 from shapematch.experiments.point_sets import photograph, trial
 from shapematch.experiments.posing import random_pose
 from shapematch.geometry.kdtree import build_tree, nearest
+from shapematch.matching import beliefs
+from shapematch.matching.patterns import refinement
 from shapematch.matching.patterns import task as patterns
 from shapematch.matching.patterns.pairing import assign
 
@@ -29,6 +32,12 @@ def test_the_tree_finds_the_nearest_points(count, dimensions):
     points, queries = rng.integers(0, 12, (count, dimensions)), rng.uniform(-3, 15, (40, dimensions))
     squares = nearest(build_tree(points), queries, 3)[1]
     assert np.allclose(squares[:, :count], np.sort(cdist(queries, points, "sqeuclidean"))[:, :3])
+
+
+def test_a_tree_that_is_built_and_asked_in_many_slices_agrees_with_scipy():
+    points = np.random.default_rng(0).random((200_000, 2))
+    tree = build_tree(points)
+    assert np.array_equal(tree.rows[nearest(tree, points[:50_000], 3)[0]], KDTree(points).query(points[:50_000], 3)[1])
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -96,6 +105,22 @@ def test_unrelated_sets_with_structure_are_not_found_but_copies_are(family):
         assert not m.found and m.confidence.max() <= 0.9
     for m, _ in copies([family], PATTERNS[:4], [36], [0.001], rng):
         assert m.found and "once in" not in m.reason
+
+
+def test_unrelated_lattices_are_not_found_though_the_search_stops_at_one_fit():
+    group = [families.lattice, families.honeycomb] * 6
+    assert not any(m.found for m, _ in strangers(group, PATTERNS[:2], (16, 36), np.random.default_rng(1)))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_work_in_slices_gives_the_same_match(monkeypatch, model):
+    case = trial(30, 40, 2, seed=3)
+    whole = sm.match(case.source, case.target, model=model)
+    rated = whole.confidence
+    monkeypatch.setattr(refinement, "LARGE", 0)
+    monkeypatch.setattr(beliefs, "LARGE", 0)
+    sliced = sm.match(case.source, case.target, model=model)
+    assert np.array_equal(whole.pairs, sliced.pairs) and np.allclose(rated, sliced.confidence)
 
 
 def test_one_wing_is_found_on_another(data):

@@ -5,14 +5,21 @@ import numpy as np
 from shapematch._numeric import Floats, Ints, kernel
 
 SWEEPS = 12
+LARGE = 1_000_000  # options: beyond this each sweep is a call of its own, so that Ctrl-C is heard
+
+
+def pair_chances(options: Ints, odds: Floats, columns: int) -> Floats:
+    """Row i may take any column in `options[i]`, at these odds against leaving both single. -1 needs odds of 0."""
+    bids, chances, demand = np.zeros(odds.shape), np.empty(odds.shape), np.zeros(columns)
+    for sweeps in [SWEEPS] if odds.size < LARGE else [1] * SWEEPS:
+        _sweep(options, odds, sweeps, bids, demand, chances)
+    return chances
 
 
 @kernel
-def pair_chances(options: Ints, odds: Floats, columns: int) -> Floats:
-    """Row i may take any column in `options[i]`, at these odds against leaving both single. -1 needs odds of 0."""
+def _sweep(options: Ints, odds: Floats, sweeps: int, bids: Floats, demand: Floats, chances: Floats) -> None:
     n, k = odds.shape
-    bids, chances, demand = np.zeros((n, k)), np.empty((n, k)), np.zeros(columns)
-    for _ in range(SWEEPS):
+    for _ in range(sweeps):
         for i in range(n):
             total = 1.0
             for c in range(k):
@@ -23,4 +30,3 @@ def pair_chances(options: Ints, odds: Floats, columns: int) -> Floats:
                 bids[i, c] = min(odds[i, c] / max(total - chances[i, c], 1.0), 1e12)
                 demand[options[i, c]] += bids[i, c]
                 chances[i, c] /= total
-    return chances

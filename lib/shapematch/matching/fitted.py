@@ -76,14 +76,14 @@ REACH_DECAY = 0.3  # the power of its reach by which a neighbour's offset counts
 ALONG_WEIGHT = 0.6  # of an offset along the tangent, over a sideways one
 
 # Topic: patterns
-BENEFIT = 3.0  # the log odds on a placement that is just as good as chance
-STEEPNESS = 8.0  # and how fast they fall with its log false alarms a pair
+BENEFIT = -2.0  # the log odds on a placement that is not found, and is only as good as third place
+STEEPNESS = 3.0  # and how fast they grow with its lead, in roots of the number of pairs
 
 # Topic: cloud_verdicts
 LEAD_SHARE = 0.15  # of its evidence, by which third place must be beaten
-LEAD_ROOTS = 2.0  # and by this many times the root of the number of pairs
-TRUSTED = 1.5  # the lead over third place, in those roots, at which a placement is right half the time
-BLURRED = 2.0  # the squared ratio of gap to noise below which partners are mostly mistaken
+LEAD_ROOTS = 1.5  # and by this many times the root of the number of pairs
+SHAPE_SHARE = 1.0  # the further share by which separate samples must beat both nulls
+TRUSTED = -0.5  # the lead beyond that share, in those roots, at which a placement is right half the time
 
 # Topic: pieces
 SEAM_WEIGHTS = (0.26, 2.59, 2.29)  # of the bends that a seam shares, and of its ends at corners and flush edges

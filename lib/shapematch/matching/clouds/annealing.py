@@ -85,7 +85,7 @@ def _run(problem: Problem, warps: Warps, stage: Stage) -> tuple[Warps, Floats]:
         goals, weights, scores = _assign(moved, axes, rarity, variances, vacancy)
         scores -= warps.energies
         warps = warps.posed(pattern, goals, weights, problem.scales)
-        warps, _ = warps.bent(pattern, basis, goals, weights / variances[:, None], stiffness)
+        warps = warps.bent(pattern, basis, goals, weights / variances[:, None], stiffness)
     return warps, scores / min(len(pattern), len(field))
 
 

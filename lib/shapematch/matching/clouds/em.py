@@ -5,12 +5,13 @@ in doubt. So a wrong pair cannot hold itself in place, and a fit spreads from wh
 """
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import entr, gammaln
 
 from shapematch._numeric import Floats, Ints
 from shapematch.matching.beliefs import pair_chances
 from shapematch.matching.clouds.fit import Fit, listed
-from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.problem import Problem, nearest
 from shapematch.matching.clouds.warps import Warps
 
 OPTIONS = 12  # the nearest points of the field that a point chooses from
@@ -68,7 +69,7 @@ class _State:
         problem, k = self.problem, self.matched
         (n, dimensions), m = self.expected.shape, len(problem.field)
         if self.pairs is None:
-            options = problem.tree.query(self.expected, min(OPTIONS, m))[1]
+            options = nearest(problem.tree, self.expected, OPTIONS)[1]
             prior = ~listed(options, problem.forbidden) + PIN_ODDS * listed(options, problem.pins)
         else:
             options, prior = np.zeros((n, 1), np.int64), np.zeros((n, 1))
@@ -88,17 +89,20 @@ class _State:
         candidates, weights = self.problem.field.points[options], chances.sum(axis=1) + 1e-200
         goals = (chances[:, None] @ candidates)[:, 0] / weights[:, None]
         warp = self.warp.posed(points, goals[None], weights[None], self.problem.scales)
-        self.warp, (normal,) = warp.bent(points, basis, goals[None], weights[None] / variance, self.stiffness)
+        (normal,), (pull,) = warp.equations(points, basis, goals[None], weights[None] / variance, self.stiffness)
+        root = dtrtri(dpotrf(normal, lower=True)[0], lower=True)[0]  # of the coefficients' covariance
+        self.warp = Warps(warp.linear, warp.shift, (root.T @ (root @ pull))[None])
         moved, energy = self.warp(points, basis)[0], self.warp.energies[0]
 
         error = (chances * _squares(candidates, moved)).sum()
-        freedom = np.linalg.slogdet(normal * warp.scales[0] ** 2 / self.stiffness)[1]
+        freedom = np.log(warp.scales[0] ** 2 / self.stiffness / root.diagonal() ** 2).sum()
         volume = dimensions * (weights.sum() * np.log(2 * np.pi * variance) + freedom)
         log_likelihood = -0.5 * (error / variance + volume) - self.stiffness * energy
 
-        spreads = np.einsum("ik,ik->i", basis @ np.linalg.inv(normal), basis)
-        leverage = np.clip(spreads * weights / variance, 0, 0.99)
-        self.doubt = np.maximum(spreads, 0) / (1 - leverage)
+        whitened = basis @ root.T
+        spreads = np.einsum("ik,ik->i", whitened, whitened)
+        leverage = np.minimum(spreads * weights / variance, 0.99)
+        self.doubt = spreads / (1 - leverage)
         self.expected = moved - (leverage / (1 - leverage))[:, None] * (goals - moved)
         spare = dimensions * max(weights.sum() - leverage.sum(), 1)
         self.noise = max(float(np.sqrt(error / spare)), self.least_noise)

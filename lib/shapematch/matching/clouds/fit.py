@@ -1,18 +1,22 @@
 """A finished warp, and what it says about pairs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.special import expit
 
 from shapematch._numeric import Bools, Floats, Ints
 from shapematch.matching import fitted
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.warps import Warps
+from shapematch.matching.patterns.pairing import assign
 
 PAIRED = 0.5  # a point is left single if its chance of any partner is lower
+SHARP, BLURRED = 0.1, 0.5  # noise, in gaps between points
+PROMISING = 0.35  # log evidence a point
+LENGTHWISE = 1.1  # the log of misses along over misses across: about 0.2 for a noisy copy, and 2 for separate samples
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,27 @@ class Fit:
         return close and whole and self.evidence > fitted.CONCLUSIVE_EVIDENCE * self.problem.capacity
 
     @property
+    def overlaid(self) -> bool:
+        """Whether the shapes lie well on each other though the points do not, as separate samples of a shape do."""
+        return self.noise > BLURRED * self.problem.spacing and self.evidence > PROMISING * self.problem.capacity
+
+    @cached_property
+    def resampled(self) -> float:
+        """The chance that the clouds are separate samples of a curve or surface, so that no point has a copy.
+
+        Noise scatters a copy evenly. Separate samples miss each other along the curve, and hardly at all across it.
+        """
+        paired = self.chances.sum(axis=1) > PAIRED
+        if not paired.any() or self.noise < SHARP * self.problem.spacing:
+            return 0.0
+        around = self.moved[self.problem.neighbours[paired]]
+        around = around - around.mean(axis=1, keepdims=True)
+        axes = np.linalg.eigh(around.transpose(0, 2, 1) @ around)[1]
+        misses = (self.problem.field.points[self.options[paired]] - self.moved[paired, None]) @ axes
+        logs = np.log(np.einsum("ik,ikd->id", self.chances[paired], misses**2) + 1e-12)
+        return float(expit((np.mean(logs[:, -1] - logs[:, 0]) - LENGTHWISE) * (np.sqrt(paired.sum()) + 1)))
+
+    @property
     def tie(self) -> float:
         """A difference in evidence that means little."""
         return 2 + 0.02 * abs(self.evidence)
@@ -56,22 +81,18 @@ class Fit:
         rows, columns = self.problem.places(pairs).T
         return np.asarray((self.chances[rows] * (self.options[rows] == columns[:, None])).sum(axis=1))
 
-    def pair_chances(self) -> csr_array:
-        """Pattern by field: the chances of the points that probably have a partner."""
-        rows, places = np.nonzero((self.chances > 1e-6) & (self.chances.sum(axis=1) > PAIRED)[:, None])
-        shape = len(self.problem.pattern), len(self.problem.field)
-        return csr_array((self.chances[rows, places], (rows, self.options[rows, places])), shape=shape)
+    @property
+    def likely(self) -> Floats:
+        """The chances of the points that probably have a partner, and 0 for the others."""
+        return np.where((self.chances > 1e-6) & (self.chances.sum(axis=1) > PAIRED)[:, None], self.chances, 0.0)
 
     def likeliest_pairs(self) -> Ints:
         """The one-to-one (pattern, field) pairs of which most are expected to be right, with the pins."""
-        chances, pins = self.pair_chances().tocoo(), self.problem.pins
-        n, m = chances.shape
-        free = ~np.isin(chances.row, pins[:, 0]) & ~np.isin(chances.col, pins[:, 1])
-        # Each point may also take a column of its own, which stands for staying single.
-        rows, columns = np.r_[chances.row[free], :n], np.r_[chances.col[free], m : m + n]
-        costs = csr_array((np.r_[2 - chances.data[free], np.full(n, 2.0)], (rows, columns)), shape=(n, m + n))
-        pairs = np.column_stack(min_weight_full_bipartite_matching(costs))
-        return np.vstack([pins, pairs[pairs[:, 1] < m]])
+        pins, rows, chances = self.problem.pins, np.arange(len(self.options)), self.likely
+        free = (chances > 0) & ~np.isin(rows, pins[:, 0])[:, None] & ~np.isin(self.options, pins[:, 1])
+        options, unpinned = np.where(free, self.options, -1), np.full(len(rows), -1)
+        partners = assign(options, 1 - chances, 1.0, unpinned, rows, len(self.problem.field))[0]
+        return np.vstack([pins, np.column_stack([rows, partners])[partners >= 0]])
 
     def nearest_pair(self) -> Ints:
         """The one allowed pair that lies closest: the best guess when no pair is likely."""

@@ -57,21 +57,19 @@ class Nulls(NamedTuple):
     @property
     def lead(self) -> float:
         """In those units. Above 0 means found."""
-        bar = max((1 + fitted.LEAD_SHARE) * self.third + fitted.LEAD_ROOTS * self.unit, self.scrambled)
+        more = 1 + fitted.SHAPE_SHARE * self.fits[0].resampled
+        bar = max((more + fitted.LEAD_SHARE) * self.third + fitted.LEAD_ROOTS * self.unit, more * self.scrambled)
         return (self.fits[0].evidence - bar - ODDS) / self.unit
 
     def confidence(self, pairs: Ints) -> Floats:
-        """The chance that each pair joins a point to its very own copy, averaged over the fits.
-
-        Chances under one warp ignore that a row of points may have slid along by one place, or that the clouds
-        may be separate samples of a shape. Both become likely as the noise nears the gaps between points.
-        """
+        """The chance that each pair joins a point to its very own copy, averaged over the fits."""
         best, posteriors = self.fits[0], np.array([fit.posterior for fit in self.fits])
         weights = np.exp((posteriors - posteriors.max()) / best.tie)
         chances = weights @ [fit.chance_of(_facing(fit, best, pairs)) for fit in self.fits] / weights.sum()
-        apart = 1 - np.exp(-((best.problem.spacing / best.noise) ** 2) / fitted.BLURRED)
-        trust = expit(2 * ((best.evidence - self.third) / self.unit - fitted.TRUSTED))
-        return np.asarray(np.clip(chances * apart * (trust if self.lead > 0 else min(trust, UNFOUND)), 0, 1))
+        trust = expit((best.evidence - (1 + fitted.LEAD_SHARE) * self.third) / self.unit - fitted.TRUSTED)
+        return np.asarray(
+            np.clip(chances * (1 - best.resampled) * (trust if self.lead > 0 else min(trust, UNFOUND)), 0, 1)
+        )
 
 
 def judge(fits: list[Fit], pairs: Ints, source: Points, target: Points, settings: Settings) -> Verdict:

@@ -28,6 +28,13 @@ def usual_gap(points: Floats) -> float:
     return float(np.median(gaps[gaps > 0])) if gaps.any() else 1 / len(points)
 
 
+def nearest(tree: KDTree, points: Floats, count: int) -> tuple[Floats, Ints]:
+    """The distances and rows of up to `count` neighbours a point. Asked in blocks, since Ctrl-C waits for each."""
+    blocks = [tree.query(points[start : start + 1000], min(count, tree.n)) for start in range(0, len(points), 1000)]
+    gaps, rows = map(np.concatenate, zip(*blocks, strict=True))
+    return gaps, rows
+
+
 def _near(points: Floats) -> Bools:
     """All but the points that lie several times as far out as nine in ten do."""
     inner = np.ones(len(points), bool)
@@ -146,7 +153,13 @@ class Problem:
     @cached_property
     def neighbours(self) -> Ints:
         """The nearest few of each point of the pattern."""
-        return np.asarray(KDTree(self.pattern.points).query(self.pattern.points, min(7, len(self.pattern)))[1])
+        return nearest(KDTree(self.pattern.points), self.pattern.points, 7)[1]
+
+    @cached_property
+    def densest(self) -> Ints:
+        """The places in the field that are likeliest not to be clutter, as many as can be paired."""
+        gaps = nearest(self.tree, self.field.core, 6)[0].sum(axis=1)
+        return np.sort(np.argsort(gaps, kind="stable")[: self.capacity])
 
     @cached_property
     def tree(self) -> KDTree:

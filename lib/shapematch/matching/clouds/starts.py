@@ -16,16 +16,20 @@ CENTRES = 48
 PATCH = 0.4  # the reach of a local fit
 
 
+def default_poses(problem: Problem, patient: bool) -> Warps:
+    """For the first pass of the search, or for a patient one."""
+    wholes = [whole_poses(problem)] if not patient or problem.backwards else []
+    if patient:
+        wholes += [
+            whole_poses(problem, True),
+            _turned_onto(problem, problem.field.core[problem.densest], True, np.ones(1)),
+        ]
+    return Warps.joined([*wholes, seeded_poses(problem)])
+
+
 def whole_poses(problem: Problem, stretched: bool = False) -> Warps:
     """Centre on centre, in every turn about the principal axes. `stretched` makes the covariances agree too."""
     return _turned_onto(problem, problem.field.core, stretched, np.unique(np.clip(WHOLE_SCALES, *problem.scales)))
-
-
-def dense_poses(problem: Problem) -> Warps:
-    """The same onto the densest points of the field, which are the likeliest not to be clutter."""
-    points = problem.field.core
-    gaps = problem.tree.query(points, min(6, len(points)))[0].sum(axis=1)
-    return _turned_onto(problem, points[np.argsort(gaps, kind="stable")[: problem.capacity]], True, np.ones(1))
 
 
 def _turned_onto(problem: Problem, field: Floats, stretched: bool, scales: Floats) -> Warps:

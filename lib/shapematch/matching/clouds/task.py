@@ -16,13 +16,14 @@ from shapematch.features.local import local_matrix
 from shapematch.geometry.coordinates import relative_residual, spread
 from shapematch.geometry.points import Points
 from shapematch.geometry.transforms import ThinPlateSpline, fit
+from shapematch.matching.clouds.annealing import CLOSE, QUICK
 from shapematch.matching.clouds.em import converge
 from shapematch.matching.clouds.filtering import filtered_poses, second_pass
 from shapematch.matching.clouds.fit import PAIRED, Fit
 from shapematch.matching.clouds.judging import judge
 from shapematch.matching.clouds.problem import Cloud, Problem
-from shapematch.matching.clouds.search import search, search_from
-from shapematch.matching.clouds.starts import likeliest_pose
+from shapematch.matching.clouds.search import search
+from shapematch.matching.clouds.starts import default_poses, likeliest_pose
 from shapematch.matching.clouds.warps import farthest_rows
 from shapematch.matching.result import Match
 from shapematch.matching.settings import NO_PAIR, Settings
@@ -41,7 +42,7 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
     if isinstance(method, ParticleFilter) and settings.constraint is None:
         check_cells(len(source), len(target))
         L = None if method.features is None else local_matrix(source, target, method.features)
-        fits, name = search_from(problem, filtered_poses(problem, method, L)), type(method).__name__
+        fits, name = search(problem, partial(filtered_poses, method, L), CLOSE), type(method).__name__
         pairs, L = second_pass(fits[0], method)
     elif method is not None or settings.constraint is not None:
         solver = settings.solver(ParticleFilter(particles=10))
@@ -57,7 +58,7 @@ def match_clouds(source: Points, target: Points, settings: Settings) -> Match:
         if settings.partial:
             pairs = pairs[(fits[0].chance_of(pairs) > PAIRED) | np.isin(places[:, 0], problem.pins[:, 0])]
     else:
-        fits, name = search(problem), "warp search"
+        fits, name = search(problem, default_poses, QUICK), "warp search"
         pairs = fits[0].problem.rows(fits[0].likeliest_pairs())
     if fits[0].problem.backwards:
         return _report(target, source, settings.swapped(), fits, pairs, name, L).swapped()

@@ -5,6 +5,7 @@ coordinates, and the smoothest bends. Lengths are in root mean square radii.
 """
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -69,9 +70,9 @@ class Warps:
     def __call__(self, points: Floats, basis: Floats) -> Floats:
         return points @ self.linear + self.shift + basis[:, : self.bend.shape[1]] @ self.bend
 
-    @property
+    @cached_property
     def scales(self) -> Floats:
-        return np.asarray(np.sqrt((self.linear**2).sum(axis=1).mean(axis=1)))
+        return np.asarray(np.sqrt(np.einsum("hab,hab->h", self.linear, self.linear) / self.linear.shape[1]))
 
     @property
     def mirrored(self) -> Bools:
@@ -94,11 +95,15 @@ class Warps:
         linear = np.clip(strengths.sum(axis=1) / np.maximum(variances, 1e-12), *scales)[:, None, None] * left @ right
         return replace(self, linear=linear, shift=goal_centres - centres @ linear)
 
-    def bent(
-        self, points: Floats, basis: Floats, goals: Floats, precisions: Floats, stiffness: Floats | float
-    ) -> tuple["Warps", Floats]:
-        """With the likeliest bend towards the goals, and the precision matrix of its coefficients."""
-        weighted = precisions[:, None] * basis.T
-        normal = weighted @ basis + (stiffness / self.scales**2)[:, None, None] * np.eye(basis.shape[1])
-        bend = np.linalg.solve(normal, weighted @ (goals - points @ self.linear - self.shift))
-        return replace(self, bend=bend), normal
+    def equations(
+        self, points: Floats, basis: Floats, goals: Floats, precisions: Floats, stiffness: float
+    ) -> tuple[Floats, Floats]:
+        """The normal equations of the likeliest bend towards the goals: the precision matrix, and the right side."""
+        weighted = precisions[:, None] * np.ascontiguousarray(basis.T)
+        normal = weighted @ basis
+        normal.reshape(len(self), -1)[:, :: basis.shape[1] + 1] += stiffness / self.scales[:, None] ** 2
+        return normal, weighted @ (goals - points @ self.linear - self.shift)
+
+    def bent(self, points: Floats, basis: Floats, goals: Floats, precisions: Floats, stiffness: float) -> "Warps":
+        """With that bend."""
+        return replace(self, bend=np.linalg.solve(*self.equations(points, basis, goals, precisions, stiffness)))

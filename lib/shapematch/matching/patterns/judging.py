@@ -27,12 +27,18 @@ from shapematch.solvers.bases import AFFINE
 NEIGHBOURS = 5  # that measure the density and the dimension
 ERRORS = 3  # the standard errors by which a dimension or a lead must stand out
 MOST_COPIES = 8  # a pattern that fits in more separate places than this is just what the field is made of
+UNMET = 10.0  # the log false alarms of a placement that the search did not meet
 
 
 class Standing(NamedTuple):
     found: bool
     rivalled: bool  # whether only the placements that lost keep it from being found
-    trust: float  # the chance that it is right, rivals aside
+    lead: float  # over third place, in roots of the number of pairs
+
+    @property
+    def trust(self) -> float:
+        """The chance that it is right, rivals aside."""
+        return 1.0 if self.found else min(float(expit(fitted.BENEFIT + fitted.STEEPNESS * self.lead)), UNFOUND)
 
 
 class Null:
@@ -50,17 +56,17 @@ class Null:
     def standing(self, match: Candidate, losers: list[Candidate]) -> Standing:
         alarms = self.log_false_alarms(match)
         exact = match.images.min() >= 0 and match.variance < (1e-4 * self.task.field.typical) ** 2
-        bar = 0.0 if exact or alarms > 0 else self._bar(match, losers)
+        third = 0.0 if exact and alarms < LOG_FOUND else self._third_place(match, losers)
+        bar = 0.0 if exact else min(third, 0.0)
         found = alarms - bar + min(-bar, ERRORS * math.sqrt(match.pairs * self.dimensions)) < LOG_FOUND
-        trust = float(expit(fitted.BENEFIT - fitted.STEEPNESS * (alarms - bar) / (match.pairs + 1)))
-        return Standing(found, alarms < LOG_FOUND and not found, trust if found else min(trust, UNFOUND))
+        return Standing(found, alarms < LOG_FOUND and not found, (third - alarms) / math.sqrt(match.pairs + 1))
 
-    def _bar(self, match: Candidate, losers: list[Candidate]) -> float:
-        """The log false alarms of third place, if below 0. The second may be the twin of a pattern with like sides."""
+    def _third_place(self, match: Candidate, losers: list[Candidate]) -> float:
+        """Its log false alarms. The second may be the twin of a pattern with like sides."""
         rivals = distinct([match, *losers], MOST_COPIES + 1)[1:]
         if len(rivals) < MOST_COPIES:  # a few copies elsewhere in the field take nothing from this one
             rivals = [r for r in rivals if np.isin(r.images[r.images >= 0], match.images).any()]
-        return sorted([0.0, 0.0, *map(self.log_false_alarms, rivals)])[1]
+        return sorted([UNMET, UNMET, *map(self.log_false_alarms, rivals)])[1]
 
     def log_false_alarms(self, match: Candidate) -> float:
         task, field = self.task, self.task.field

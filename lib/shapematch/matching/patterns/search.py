@@ -45,8 +45,8 @@ class Candidate(NamedTuple):
         return max(self.log_chance, other.log_chance) < DECISIVE and self.contradicts(other)
 
 
-def search(task: Task, reflection: bool, budget: Budget) -> list[Candidate]:
-    """The distinct matches that were met, best first."""
+def search(task: Task, reflection: bool, budget: Budget, thorough: bool = False) -> list[Candidate]:
+    """The distinct matches that were met, best first. A `thorough` search goes on after success, to meet rivals."""
     (count, dimensions), rank = task.pattern.shape, task.rank
     size = rank + 1 if task.model == AFFINE else min(rank + 1, dimensions)
     wide = wide_bases(task, size)
@@ -73,7 +73,7 @@ def search(task: Task, reflection: bool, budget: Budget) -> list[Candidate]:
                 confirmed = confirmed if best and candidate.log_chance > best.log_chance - 1 else 0
                 best = candidate
         # A local base fits a lattice at any shift, so only a wide one can tell the shifts apart.
-        trusted = not (repetitive and step.local)
+        trusted = not (thorough or (repetitive and step.local))
         if budget.spent or (best and trusted and _covers(task, step, best) and _may_stop(task, best, confirmed)):
             break
     if not met:  # no base fitted anywhere, so the best guess is to lay the pattern in the middle

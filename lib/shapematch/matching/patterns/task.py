@@ -74,6 +74,12 @@ def _search(task: Task, settings: Settings) -> tuple[list[Candidate], bool | Non
     return with_kriging(task, search(task, settings.reflection, budget)), False if budget.spent else None
 
 
+def _with_more_repeats(task: Task, settings: Settings, met: list[Candidate]) -> list[Candidate]:
+    """A pattern that fits in two ways may fit in many, which a search that stops at success does not show."""
+    more = search(task, settings.reflection, Budget(BUDGET // 300), thorough=True)
+    return sorted({c.images.tobytes(): c for c in more + met}.values(), key=lambda c: c.log_chance)
+
+
 def _judge(
     task: Task,
     images: Ints,
@@ -88,13 +94,15 @@ def _judge(
     from shapematch.matching.patterns.judging import Null, confidence
 
     null, losers = Null(task, answer), met or _search(task, settings)[0]
+    if any(other.log_chance < LOG_FOUND and other.contradicts(losers[0]) for other in losers):
+        losers = _with_more_repeats(task, settings, losers)
     rivals = choose(task, losers)
-    found, rivalled, trust = null.standing(answer, losers)
+    standing = null.standing(answer, losers)
     nearest = answer if met else max(rivals, key=lambda c: np.count_nonzero(c.images == images))
-    chances = confidence(task, images, nearest, rivals) * (trust if met else null.standing(nearest, losers).trust)
-    reason = explain(found, rivalled, answer.pairs, source, target, settings)
+    chances = confidence(task, images, nearest, rivals) * (standing if met else null.standing(nearest, losers)).trust
+    reason = explain(standing.found, standing.rivalled, answer.pairs, source, target, settings)
     reason += " The search stopped at its budget, so optimality is not proved." if proved is False else ""
-    return Verdict(found, reason, chances[images >= 0])
+    return Verdict(standing.found, reason, chances[images >= 0])
 
 
 def _distance(moved: Floats, reached: Floats) -> float:
