@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter1d
 from tests.benchmarks.harness import data_folder
 from tests.benchmarks.part_cases import countries
 
@@ -54,6 +55,19 @@ def polygon(rng):
     return sm.Contour(rng.uniform(0.5, 1, (len(angles), 1)) * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
+def pebble(rng):
+    """A polygon, worn down a little or a lot."""
+    return sm.Contour(gaussian_filter1d(polygon(rng).resample(400).points, rng.uniform(10, 35), axis=0, mode="wrap"))
+
+
+def rosette(rng):
+    """Two to eight turned copies of one zigzag."""
+    copies, corners = rng.integers(2, 9), rng.integers(3, 6)
+    angles = 2 * np.pi * (np.arange(copies)[:, None] + np.sort(rng.random(corners))).ravel() / copies
+    radii = np.tile(rng.uniform(0.6, 1, corners), copies)
+    return sm.Contour(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+
+
 def hands():
     rows = np.loadtxt(data_folder() / "hands/hands.csv", delimiter=",")
     return [sm.Contour(row.reshape(2, -1).T) for row in rows]
@@ -93,6 +107,8 @@ FITTED = {
     "built-in": lambda: [sm.datasets.shape(kind, pose) for pose in range(1, 8) for kind in sm.datasets.CLASSES],
     "jagged": generated(jagged),
     "polygons": generated(polygon),
+    "pebbles": generated(pebble),
+    "rosettes": generated(rosette),
 }
 LEFT_OUT = {
     "smooth": generated(smooth),

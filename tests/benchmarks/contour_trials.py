@@ -8,6 +8,7 @@ from tests.benchmarks.part_cases import fragment_trial, part_trial
 import shapematch as sm
 from shapematch.experiments.posing import disguise
 from shapematch.experiments.truth import TOLERANCE
+from shapematch.geometry.transforms import procrustes
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,24 @@ def true_stretches(outlines, seed):
     rng = np.random.default_rng(seed)
     for k, outline in enumerate(outlines):
         yield posed(fragment_trial(outline, rng, jitter=(0, 0.001, 0.003)[k % 3], overlap=rng.uniform(0.3, 0.7)))
+
+
+def grafts(outlines, seed):
+    """Each outline and a neighbour, which shares 10% to 40% of it and is closed by most of the outline before it.
+
+    Every fourth pair is cut open, away from what they share.
+    """
+    rng = np.random.default_rng(seed)
+    for k, (outline, other) in enumerate(zip(outlines[1:], outlines, strict=False)):
+        start, share = rng.random(), rng.uniform(0.1, 0.4)
+        border, rest = outline.part(start, start + share).points, cut(other, rng, 0.7).points
+        rest = procrustes(rest[[0, -1]], border[[-1, 0]])(rest)
+        neighbour = sm.Contour(np.vstack([border, rest[1:-1]]))
+        if k % 4 == 0:
+            neighbour, outline = neighbour.part(0.9, 1.7), outline.part(start + 0.9, start + 1.6)
+        neighbour = sm.perturb.noise(neighbour.resample(300), 0.005 * (k % 3), rng) if k % 3 else neighbour
+        short, long = sorted([neighbour, outline], key=lambda contour: contour.length)
+        yield Trial(short, long, lambda at, short=short, long=long: long.locate(short.at(at)))
 
 
 def whole_mates(one, other, rng):

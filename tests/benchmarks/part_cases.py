@@ -29,11 +29,11 @@ class PartTrial:
     def is_placed_by(self, pose):
         """The shared points lie at most 1.5 times as far from the target as in their true position, and the scale is
         within 15%. So a symmetric twin counts."""
-        found, true = self._gap(pose(self.shared)), self._gap(self.truth(self.shared))
+        found, true = self.gap(pose(self.shared)), self.gap(self.truth(self.shared))
         # With no jitter the true distance is 0, and nothing could be within 1.5 times that.
         return found <= max(1.5 * true, 1e-4 * self.target.length) and abs(pose.scale / self.truth.scale - 1) <= 0.15
 
-    def _gap(self, points):
+    def gap(self, points):
         return np.hypot(*(self.target.at(self.target.locate(points)) - points).T).mean()
 
 

@@ -13,10 +13,10 @@ import shapematch as sm
 GRIDS = {
     "PART_BLUR": (0.005, 0.01, 0.015, 0.02),
     "WHOLE_BLUR": (0.001, 0.002, 0.004),
-    "LENGTH_WEIGHT": (0, 1, 2, 3),
+    "EVENNESS": (0.0, 0.015, 0.03, 0.06),
     "BENT_BELOW": (5, 6, 7, 8),
 }
-START = {"PART_BLUR": 0.01, "WHOLE_BLUR": 0.002, "LENGTH_WEIGHT": 1, "BENT_BELOW": 7}
+START = {"PART_BLUR": 0.01, "WHOLE_BLUR": 0.002, "EVENNESS": 0.03, "BENT_BELOW": 7}
 NAMES = tuple(GRIDS)
 
 

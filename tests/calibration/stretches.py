@@ -20,7 +20,7 @@ from shapematch.matching.settings import Settings
 
 NAMES = ("STRETCH_WEIGHTS",)
 RIDGE = 0.01
-HOPELESS = 0.2  # added to each chance, so that trials which no weights could solve do not steer the fit
+HOPELESS = 0.03  # added to each chance, so that trials which no weights could solve do not steer the fit
 UNMOVED = Similarity(np.eye(2), np.zeros(2))
 
 
@@ -69,7 +69,7 @@ def _candidates(trial):
 
     def places(rough):
         xy, uv = on_both(ours.on_contour(rough.along_source), theirs.on_contour(rough.along_target))
-        if np.hypot(*(trial.truth(xy) - uv).T).mean() > 0.05 * target.length:
+        if trial.gap(procrustes(xy, uv, mirrored=rough.mirrored)(trial.shared)) > 0.01 * target.length:
             return False
         fine = rough.polished(ours, theirs)
         return trial.is_placed_by(procrustes(*on_both(fine.along_source, fine.along_target), mirrored=fine.mirrored))

@@ -98,7 +98,7 @@ FLOORS = [
     (filter_over_the_optimum, 0.988, (order, "chain_scores", lambda L, closed: np.ones(L.shape))),
     (parts_placed, 0.96, (parts, "USUAL", parts.USUAL._replace(shares=np.array([0.15, 0.3, 0.6])))),
     (landmarks_on_parts_of_hands, -0.22, (fitted, "BENT_BELOW", 0)),
-    (fragments_placed, 0.9, (fitted, "STRETCH_WEIGHTS", (1, 0, 0, -1, 0, 0, 0, 0, 0))),
+    (fragments_placed, 0.9, (fitted, "STRETCH_WEIGHTS", (1, 0, 0, -1, 0, 0, 0, 0))),
     (points_right_under_jitter, 0.84, (pose_search, "plan", only_the_first_base)),
     (points_right_between_two_views, 0.9, (plan, "PARALLAX_POINTS", 0)),
     (fish_among_outliers, 0.95, (warp_search, "PATIENT", warp_search.QUICK[:1])),

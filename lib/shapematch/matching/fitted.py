@@ -18,19 +18,20 @@ PAIR_WEIGHTS = (9.5, -0.4, 0.1)  # of the signs that a pair is right, given the 
 # Topic: parts
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
 WHOLE_BLUR = 0.002  # that of the outline
-LENGTH_WEIGHT = 1  # the power of its length by which the odds on a place grow
+EVENNESS = 0.03  # the price of slipping along the contour, in a rigid fit
 BENT_BELOW = 7  # a part is bent if its supple energy is below this many times its rigid one, and else jittered
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (21.92, 0.5, 0.83, -1.48, 2.32, 3.16, 0.4, 2.34, -17.97)
+STRETCH_WEIGHTS = (6.93, 1.86, 4.91, -7.82, -2.93, -4.09, 2.92, 0.48)
 
 # Topic: placements
-PART_EVIDENCE = (2.07, 4.53, -3.77)  # weights of the signs that a part belongs to an outline
-STRETCH_EVIDENCE = (1.1, -3.75)  # of those that two contours share a stretch
-# From evidence to a chance: its slope and lead, a doubted fit's evidence, and the ceilings if rigid and if bent.
-PART_CONFIDENCE = (1.28, 1.41, -1.99, 0.98, 0.97)
-STRETCH_CONFIDENCE = (0.98, 0.67, -4.58, 1.0, 0.9)
+# The weights of a placement's rigid and bent leads over chance, of its own signs, and of 1.
+PART_EVIDENCE = (1.53, 6.4, -5.57)
+STRETCH_EVIDENCE = (0.6, 0.21, 0.04, 1.77, 0.39, 1.13, -1.09, -6.74)
+# From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
+PART_CONFIDENCE = (1.11, 3.11, -4.36, 1.6)
+STRETCH_CONFIDENCE = (1.7, 2.88, -2.59, 1.15)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

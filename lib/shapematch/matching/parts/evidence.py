@@ -5,8 +5,9 @@ import numpy as np
 from shapematch._numeric import Complexes, kernel
 
 # A stretch is featureless when it strays from a plain curve by less than the first of these shares of its length,
-# or by less than the second and no more than it strays from its partner.
+# or by less than the second and clearly less than it strays from its partner.
 PLAIN, NEARLY_PLAIN = 0.002, 0.01
+FINEST = 1e-3  # in lengths of the track: smaller bends are within the errors of sampling
 PLAIN_CURVES = (
     "nearly straight, so it fits any straight stretch",
     "a single corner, so it fits such a corner at any size",
@@ -17,8 +18,33 @@ PLAIN_CURVES = (
 def featureless(ours: Complexes, gap: float, length: float) -> str:
     """Why this stretch could not be placed anywhere, given its `gap` from the best place; or nothing."""
     strays = plainness(ours)
-    limit = min(max(PLAIN * length, 1.2 * gap), NEARLY_PLAIN * length)
+    limit = min(max(PLAIN * length, 0.6 * gap), NEARLY_PLAIN * length)
     return next((words for stray, words in zip(strays, PLAIN_CURVES, strict=True) if stray < limit), "")
+
+
+@kernel
+def information(points: Complexes, partners: Complexes) -> float:
+    """About how many nats of the bends in one stretch the other foretells.
+
+    In each octave a bend is a third difference, and is worth the capacity of a Gaussian channel whose noise is the
+    bends of the gaps. So jitter costs only the fine octaves, and a limb that has swung only the coarse ones.
+    """
+    total, lag = 0.0, 1
+    while 3 * lag < len(points):
+        count = len(points) - 3 * lag
+        shared, noise = np.empty(count), FINEST**2 / lag
+        for i in range(count):
+            ours, theirs = _bend(points, i, lag), _bend(partners, i, lag)
+            shared[i], noise = _square(ours + theirs) / 4, noise + 4 * _square(ours - theirs) / count
+        for power in shared:
+            total += np.log1p(power / noise) / count * len(points) / (4 * lag)
+        lag *= 2
+    return total
+
+
+@kernel
+def _bend(curve: Complexes, i: int, lag: int) -> complex:
+    return complex(curve[i + 3 * lag] - curve[i] + 3 * (curve[i + lag] - curve[i + 2 * lag]))
 
 
 @kernel

@@ -9,11 +9,12 @@ import numpy as np
 
 from shapematch._numeric import Complexes
 from shapematch.geometry.contour import Contour
+from shapematch.matching import fitted
 from shapematch.matching.parts.evidence import plainness
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.registration import grow
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import RIGID, Track
+from shapematch.matching.parts.tracks import RIGID, Track, is_paced
 from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.settings import Settings
 
@@ -32,19 +33,23 @@ class Stretch:
     points: Complexes
     partners: Complexes
     gap: float
+    #: From our track to theirs.
+    scale: float
 
 
 def grown_stretches(short: Contour, long: Contour, settings: Settings) -> tuple[Track, Track, list[Stretch]]:
     """The two tracks, and every candidate on them."""
-    ours = Track.of(short, EDGES + 1, BLUR)
-    theirs = Track.of(long, 4 * EDGES + 1, BLUR * min(max(short.length / long.length, 0.25), 1))
+    ours = Track.of(short, EDGES + 1, BLUR, is_paced(short))
+    theirs = Track.of(long, 4 * EDGES + 1, BLUR * min(max(short.length / long.length, 0.25), 1), is_paced(long))
     same_scale = min(max(ours.length / theirs.length, 0.02), RATIOS[-1])
     if needs_solver(settings):
         ratios = np.append(share_ladder(0.35, 2.2, 0.3), same_scale)
         seeds = [seed for path in solve_hypotheses(ours, theirs, ratios, REACH, settings) for seed in _quarters(path)]
     else:
         seeds = _probe(ours, theirs, same_scale, settings.reflection)
-    return ours, theirs, [_grown(seed, ours, theirs) for seed in seeds]
+    # Many seeds grow into the same stretch.
+    grown = (_grown(seed, ours, theirs) for seed in seeds)
+    return ours, theirs, list({each.placement.place(EDGES): each for each in grown}.values())
 
 
 def _probe(ours: Track, theirs: Track, same_scale: float, reflection: bool) -> list[Placement]:
@@ -94,6 +99,9 @@ def _grown(seed: Placement, ours: Track, theirs: Track) -> Stretch:
     # An outline is laid out three times, so that a stretch may pass its start.
     run_up, curve = (EDGES, np.tile(ours.points[:-1], 3)) if ours.contour.closed else (0, ours.points)
     curve, first = curve.conj() if seed.mirrored else curve, run_up + round(seed.along_source[0] * EDGES)
-    first, along, gap, partners = grow(curve, seed.along_target.copy(), first, EDGES + 1, theirs.path, RIGID)
+    first, along, gap, partners, scale = grow(
+        curve, seed.along_target.copy(), first, EDGES + 1, theirs.path, RIGID, fitted.EVENNESS
+    )
     rows = np.arange(first, first + len(along))
-    return Stretch(replace(seed, along_source=(rows - run_up) / EDGES, along_target=along), curve[rows], partners, gap)
+    placement = Placement((rows - run_up) / EDGES, along, seed.mirrored, pairs=seed.pairs, L=seed.L)
+    return Stretch(placement, curve[rows], partners, gap, scale)

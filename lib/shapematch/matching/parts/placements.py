@@ -28,6 +28,8 @@ class Placement:
     mirrored: bool
     #: The logarithm of the odds on this placement against its rivals.
     log_odds: float = 0.0
+    #: What speaks for its being no accident, beside its leads over chance.
+    signs: tuple[float, ...] = ()
     #: Why it cannot count as found, however well it fits.
     doubt: str = ""
     #: Whether the two differ by more than a similarity and jitter, which leaves each pair less sure.
@@ -42,6 +44,11 @@ class Placement:
     def ends(self) -> Floats:
         ours, theirs = self.along_source, self.along_target
         return np.array([(ours[0], ours[-1]), (theirs[0], theirs[-1])])
+
+    def place(self, cells: int) -> tuple[int, ...]:
+        """The same for placements whose ends fall into the same of so many cells."""
+        ends = (along.item(end) for along in (self.along_source, self.along_target) for end in (0, -1))
+        return self.mirrored, *(round(cells * end) for end in ends)
 
     def repeats(self, other: "Placement") -> bool:
         """Whether both put the ends of the same stretch in about the same places."""

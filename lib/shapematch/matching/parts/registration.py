@@ -1,9 +1,12 @@
 """Register a roughly placed part on a contour by Gauss-Newton: its pose, and the position of each point, at once.
 
-With e the gap from each point of the part to its partner, it minimises mean |e|^2 + elasticity^2 mean |de/ds|^2,
-a Sobolev norm in which s runs from 0 to 1 along the part. With an elasticity near 0 the part is rigid. With more, a
-limb that has swung costs little as long as it keeps its form. Gaps are measured in the part's frame, so that shrinking
-onto a speck gains nothing.
+With e the gap from each point of the part to its partner, and s running from 0 to 1 along the part, it minimises
+
+    mean |e|^2 + elasticity^2 mean |de/ds|^2 + evenness^2 mean strain^2.
+
+The first two terms are a Sobolev norm. With an elasticity near 0 the part is rigid. With more, a limb that has swung
+costs little as long as it keeps its form. The strain is how far the partners are from evenly spaced, as the part's
+points are. Gaps are measured in the part's frame, so that shrinking onto a speck gains nothing.
 """
 
 from typing import NamedTuple
@@ -14,6 +17,7 @@ from shapematch._numeric import Complexes, Floats, kernel
 
 DAMPING = 1e-3  # keeps a featureless part, which fits equally well all along, where it was put
 LONGEST_STEP = 0.04  # of the window's length
+BORDER = (0, 1, 2, 3, 5)  # the columns of the pose, and of the mean step between partners
 GROWTH_TURNS, SHORTEST = 3, 8
 TOLERANCE, LEAST_TOLERANCE = 3.0, 0.001  # a match grows within so many of its own gaps, plus this
 
@@ -27,7 +31,9 @@ class Path(NamedTuple):
 
 
 @kernel
-def register(part: Complexes, path: Path, along: Floats, elasticity: float, steps: int) -> tuple[float, Complexes]:
+def register(
+    part: Complexes, path: Path, along: Floats, elasticity: float, steps: int, evenness: float = 0.0
+) -> tuple[float, Complexes]:
     """Improve `along` in place by Gauss-Newton steps. Return the energy's root and the partners in the part's frame.
 
     `part` holds evenly spaced points. `along` is the position of each one's partner: rising or falling, not wrapped.
@@ -37,13 +43,19 @@ def register(part: Complexes, path: Path, along: Floats, elasticity: float, step
     # The columns: how the gaps change with the four numbers of the pose, then the gaps themselves.
     columns, weighted = np.empty((5, k), np.complex128), np.empty((5, k), np.complex128)
     tangents, partners = np.empty(k, np.complex128), np.empty(k, np.complex128)
+    strains, length = np.zeros(k), 0.0  # the last strain stays 0, and stands for both ends
+    for i in range(k - 1):
+        length += abs(part[i + 1] - part[i])
     best, trial, move, least = along, along.copy(), np.zeros(k), np.inf
     for step in range(steps + 1):
         reach = 0.5 * (trial[-1] - trial[0]) / (k - 1)
         for i in range(k):
             columns[0, i] = _at(path, trial[i])
         turn = _fit_pose(part, columns, weighted, stiffness)
-        energy = _inner(columns[4], weighted[4]) / k
+        for i in range(k - 1):
+            strains[i] = trial[i + 1] - trial[i] - 2 * reach
+        tension = (evenness * length / (2 * reach)) ** 2 if reach else 0.0
+        energy = (_inner(columns[4], weighted[4]) + tension * _inner(strains, strains)) / k
         if energy < least:
             converged, least = energy > least * (1 - 1e-3), energy
             for i in range(k):
@@ -53,7 +65,7 @@ def register(part: Complexes, path: Path, along: Floats, elasticity: float, step
             for i in range(k):
                 chord = _at(path, best[i] + reach) - _at(path, best[i] - reach)
                 tangents[i] = turn * chord * (0.5 / reach)
-            _newton_step(columns, weighted, tangents, stiffness, move)
+            _newton_step(columns, weighted, tangents, stiffness, strains, tension, move)
             longest = 1e-300
             for i in range(k):
                 longest = max(longest, abs(move[i]))
@@ -66,25 +78,25 @@ def register(part: Complexes, path: Path, along: Floats, elasticity: float, step
 
 @kernel
 def grow(
-    curve: Complexes, seed: Floats, first: int, most: int, path: Path, elasticity: float
-) -> tuple[int, Floats, float, Complexes]:
+    curve: Complexes, seed: Floats, first: int, most: int, path: Path, elasticity: float, evenness: float
+) -> tuple[int, Floats, float, Complexes, float]:
     """Lengthen a match of `curve[first:]` to the positions `seed`, both ways, for as long as the two agree.
 
-    Return its new first point and positions, at most `most` of them, followed by what `register` returns.
+    Return its new first point and positions, at most `most` of them, what `register` returns, and the scale.
     """
     along, moved, beside = seed, np.empty(len(curve), np.complex128), np.empty(len(curve))
     for turn in range(GROWTH_TURNS + 1):
         count = len(along)
-        gap, partners = register(curve[first : first + count], path, along, elasticity, 4)
+        gap, partners = register(curve[first : first + count], path, along, elasticity, 4, evenness)
         middle, step = count // 2, (along[-1] - along[0]) / (count - 1)
         # The partners are the contour's points in the curve's frame, so any two of them give the pose.
         far = 0
         for i in range(count):
             far = i if abs(partners[i] - partners[middle]) > abs(partners[far] - partners[middle]) else far
-        if turn == GROWTH_TURNS or step == 0 or partners[far] == partners[middle]:
+        origin, reach = _at(path, along[middle]), partners[far] - partners[middle]
+        pose = (_at(path, along[far]) - origin) / reach if reach != 0 else 0j
+        if turn == GROWTH_TURNS or step == 0 or pose == 0:
             break
-        origin = _at(path, along[middle])
-        pose = (_at(path, along[far]) - origin) / (partners[far] - partners[middle])
         for i in range(len(curve)):
             moved[i] = origin + pose * (curve[i] - partners[middle])
         start, room = first + middle, int(min(most - 1, 1 / abs(step)))
@@ -94,7 +106,7 @@ def grow(
         if before + after < SHORTEST or (before == middle and before + after + 1 == count):
             break
         first, along = start - before, beside[start - before : start + after + 1].copy()
-    return first, along, gap, partners
+    return first, along, gap, partners, abs(pose)
 
 
 @kernel
@@ -174,38 +186,53 @@ def _fit_pose(part: Complexes, columns: Complexes, weighted: Complexes, stiffnes
 
 
 @kernel
-def _newton_step(columns: Complexes, weighted: Complexes, tangents: Complexes, stiffness: float, move: Floats) -> None:
-    """Solve the normal equations: tridiagonal in the positions, with a border of four for the pose."""
+def _newton_step(
+    columns: Complexes,
+    weighted: Complexes,
+    tangents: Complexes,
+    stiffness: float,
+    strains: Floats,
+    tension: float,
+    move: Floats,
+) -> None:
+    """Solve the normal equations: tridiagonal in the positions, with a border for the pose and the mean step."""
     k = len(tangents)
-    border, pivots, factors, corner = np.empty((k, 5)), np.empty(k), np.zeros(k + 1), np.empty((4, 5))
+    border, pivots, factors, corner = np.empty((k, 6)), np.empty(k), np.zeros(k + 1), np.zeros((6, 6))
     damping = DAMPING * _inner(tangents, tangents) / k + 1e-300
     for a in range(4):
         for b in range(5):
             corner[a, b] = _inner(columns[a], weighted[b])
+    corner[5, 5] = tension * (k - 1)
     for i in range(k):
-        back = tangents[i].conjugate()
-        pivots[i] = (1 + stiffness * ((i > 0) + (i < k - 1))) * (back * tangents[i]).real + damping
+        back, neighbours = tangents[i].conjugate(), (i > 0) + (i < k - 1)
+        pivots[i] = (1 + stiffness * neighbours) * (back * tangents[i]).real + tension * neighbours + damping
         for a in range(5):
             border[i, a] = (back * weighted[a, i]).real
+        border[i, 4] += tension * (strains[i - 1] - strains[i])
+        border[i, 5] = tension * ((i == 0) - (i == k - 1))
         if i:
-            link = -stiffness * (back * tangents[i - 1]).real
+            link = -stiffness * (back * tangents[i - 1]).real - tension
             factors[i] = link / pivots[i - 1]
             pivots[i] -= factors[i] * link
-            for a in range(5):
+            for a in range(6):
                 border[i, a] -= factors[i] * border[i - 1, a]
-        for a in range(4):
-            for b in range(5):
-                corner[a, b] -= border[i, a] / pivots[i] * border[i, b]
-    for a in range(4):
-        for other in range(4):
+        for a in range(6):
+            share = border[i, a] / pivots[i]
+            for b in range(6):
+                corner[a, b] -= share * border[i, b]
+    for a in BORDER:
+        for other in range(6):
             factor = corner[other, a] / corner[a, a] if other != a and corner[a, a] > 0 else 0.0
-            for b in range(5):
+            for b in range(6):
                 corner[other, b] -= factor * corner[a, b]
+    pose = np.zeros(6)
+    for a in BORDER:
+        pose[a] = corner[a, 4] / corner[a, a] if corner[a, a] > 0 else 0.0
     following = 0.0
     for i in range(k - 1, -1, -1):
         pull = -border[i, 4]
-        for a in range(4):
-            pull += border[i, a] * corner[a, 4] / corner[a, a] if corner[a, a] > 0 else 0.0
+        for a in range(6):
+            pull += border[i, a] * pose[a]
         move[i] = following = pull / pivots[i] - factors[i + 1] * following
 
 

@@ -11,28 +11,25 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import relative_residual
 from shapematch.geometry.transforms import fit, procrustes
 from shapematch.matching.parts.placements import NEAR, Placement
-from shapematch.matching.parts.tracks import Track
-from shapematch.matching.parts.verdict import Judge, Null
+from shapematch.matching.parts.verdict import Judge, Search
 from shapematch.matching.parts.windowed import needs_solver, solver_for
 from shapematch.matching.position_map import PositionMap
 from shapematch.matching.result import Match
-from shapematch.matching.settings import Settings
 
 MOST_ALTERNATIVES = 7
 HOPELESS = 5.0  # a rival this far behind in log odds is not worth finishing
 MIRROR_ODDS = 0.7  # so that the unmirrored answer wins a near tie
 
 
-def report(
-    ours: Track, theirs: Track, rough: Sequence[Placement], null: Null, settings: Settings, default: str
-) -> Match:
+def report(search: Search, rough: Sequence[Placement], default: str) -> Match:
     """Polish the placements that stand a chance, and make them keep to the pins. `default` names the search."""
+    ours, theirs, settings = search.ours, search.theirs, search.settings
     best, steered = max(placement.log_odds for placement in rough), bool(settings.pin or settings.forbid)
-    worthwhile: dict[tuple[float, ...], Placement] = {}
+    worthwhile: dict[tuple[int, ...], Placement] = {}
     for placement in sorted(rough, key=lambda placement: -placement.log_odds):
         if placement.log_odds > best - HOPELESS or steered:
             # Many starts end in one place, which need be polished only once.
-            worthwhile.setdefault((placement.mirrored, *np.rint(32 * placement.ends.ravel())), placement)
+            worthwhile.setdefault(placement.place(32), placement)
     placements = [placement.polished(ours, theirs) for placement in worthwhile.values()]
     source, target = ours.contour, theirs.contour
     positions = source.standard_positions(settings.samples[0]), target.standard_positions(settings.samples[1])
@@ -40,7 +37,7 @@ def report(
         pins = np.array([(positions[0][i], positions[1][j]) for i, j in settings.pin])
         placements = [each.through(pins, settings, ours, theirs) for each in placements]
     method = type(solver_for(settings)).__name__ if needs_solver(settings) else default
-    return _match(source, target, positions, _distinct(placements), null, settings, method)
+    return _match(search, positions, _distinct(placements), method)
 
 
 def _distinct(placements: Sequence[Placement]) -> list[Placement]:
@@ -52,15 +49,8 @@ def _distinct(placements: Sequence[Placement]) -> list[Placement]:
     return kept
 
 
-def _match(
-    source: Contour,
-    target: Contour,
-    positions: tuple[Floats, Floats],
-    placements: Sequence[Placement],
-    null: Null,
-    settings: Settings,
-    method: str,
-) -> Match:
+def _match(search: Search, positions: tuple[Floats, Floats], placements: Sequence[Placement], method: str) -> Match:
+    source, target, settings = search.ours.contour, search.theirs.contour, search.settings
     ours, theirs = source.standard(len(positions[0])), target.standard(len(positions[1]))
     allowed = np.ones((len(ours), len(theirs)), bool)
     allowed[*as_pairs(settings.forbid, allowed.shape).T] = False
@@ -96,7 +86,7 @@ def _match(
             source=ours,
             target=theirs,
             pairs=pairs,
-            judge=Judge(null, rival.rough or rival, rival.doubt, agreed),
+            judge=Judge(search, rival, agreed),
             transform=similarity
             if settings.model == "similarity"
             else fit(settings.model, xy, uv, mirrored=rival.mirrored),

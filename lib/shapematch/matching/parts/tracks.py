@@ -1,12 +1,14 @@
 """Contours in the form that partial matching searches: smoothed, evenly spaced complex points."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from shapematch._numeric import Complexes, Floats, kernel
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
+from shapematch.matching import fitted
 from shapematch.matching.parts.registration import Path, register
 
 DENSE = 1024  # the fewest points at which a contour is read, before smoothing
@@ -30,13 +32,19 @@ class Track:
     positions: Floats
     #: The track's length in the contour's units.
     length: float
+    #: Whether it is spaced by the contour's vertices, rather than by length. See `is_paced`.
+    paced: bool
 
     @classmethod
-    def of(cls, contour: Contour, count: int, blur: float) -> "Track":
+    def of(cls, contour: Contour, count: int, blur: float, paced: bool = False) -> "Track":
         """`count` points, after smoothing with a Gaussian of `blur` times the length."""
         start, second = contour.standard_positions(4)[:2]
         reads = max(DENSE, count - 1)
         dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, reads + 1)
+        if paced:
+            laps = np.concatenate([contour.knots[:-1] - 1, contour.knots[:-1], contour.knots + 1])
+            rows = np.arange(len(laps))
+            dense = np.interp(np.linspace(*np.interp(dense[[0, -1]], laps, rows), reads + 1), rows, laps)
         z = complex_points(contour.at(dense))
         z = z - z[0]
         pad = int(np.ceil(2.5 * blur * reads))
@@ -48,8 +56,15 @@ class Track:
         z = np.convolve(np.concatenate([before, z, after]), bell / bell.sum(), "valid")
         walked = np.append(0.0, np.abs(np.diff(z)).cumsum())
         length, knots = float(walked[-1]) or contour.length, np.linspace(0, 1, count)
+        if paced:
+            walked = np.linspace(0, length, reads + 1)
         points, positions = np.interp(knots * length, walked, z), np.interp(knots * length, walked, dense)
-        return cls(contour, points / length, knots, positions, length)
+        return cls(contour, points / length, knots, positions, length, paced)
+
+    @cached_property
+    def jitter(self) -> float:
+        """The noise on the contour's vertices, in lengths of the track."""
+        return vertex_jitter(self.contour) * self.contour.length / self.length
 
     def at(self, along: Floats) -> Complexes:
         """The track's points at these positions."""
@@ -84,28 +99,41 @@ def vertex_jitter(part: Contour) -> float:
     return float(np.sqrt(max(np.median(opposition), 0) / 5))
 
 
+def is_paced(contour: Contour) -> bool:
+    """Whether jitter makes up much of each edge and explains all their differences, as if they had once been equal.
+
+    Counting vertices is then a better measure of length than adding up edges.
+    """
+    squares, noise = np.diff(contour.knots) ** 2, vertex_jitter(contour) ** 2
+    if 10 * noise <= squares.mean():
+        return False
+    # Noise makes the squared edges vary this much. A staircase of pixels varies less, and uneven sampling drifts.
+    deviation = np.sqrt(8 * noise * max(squares.mean() - 2 * noise, 2 * noise))
+    drift = np.abs(np.cumsum(squares - squares.mean())).max() / np.sqrt(len(squares))
+    return bool(squares.std() > 0.55 * deviation and drift < 1.5 * deviation)  # Kolmogorov's test, at 2%
+
+
 def polish(
     ours: Track, theirs: Track, along_ours: Floats, along_theirs: Floats, mirrored: bool, bent: bool
 ) -> tuple[Floats, Floats]:
     """Register once more, on the contours as they were given: from positions on the tracks to positions on those."""
-    rows = np.linspace(0, len(along_ours) - 1, FINE)
-    positions, along = (
-        track.on_contour(np.interp(rows, np.arange(len(coarse)), coarse))
-        for track, coarse in ((ours, along_ours), (theirs, along_theirs))
-    )
-    part, whole = complex_points(ours.contour.at(positions)), theirs.contour
-    part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
-    _register(part.conj() if mirrored else part, Path(path, whole.knots, whole.closed), along, bent, 15)
+    coarse = ours.on_contour(along_ours)
+    positions, order = np.linspace(coarse[0], coarse[-1], FINE), coarse.argsort()
+    along = theirs.on_contour(np.interp(positions, coarse[order], along_theirs[order]))
+    if not (ours.paced or theirs.paced):  # their vertices are worse guides than their tracks
+        part, whole = complex_points(ours.contour.at(positions)), theirs.contour
+        part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
+        _register(part.conj() if mirrored else part, Path(path, whole.knots, whole.closed), along, bent, 15)
     return positions, along
 
 
 def _register(part: Complexes, path: Path, along: Floats, bent: bool, steps: int) -> tuple[float, Complexes]:
     """A bent part is registered twice: as it is, and then with its limbs swung to where they were found."""
-    gap, partners = register(part, path, along, SUPPLE if bent else RIGID, steps)
+    gap, partners = register(part, path, along, SUPPLE if bent else RIGID, steps, fitted.EVENNESS)
     if not bent:
         return gap, partners
     swung = _swing(part, partners)
-    rest, partners = register(swung, path, along, SWUNG, steps)
+    rest, partners = register(swung, path, along, SWUNG, steps, fitted.EVENNESS)
     return float(np.hypot(rest * SUPPLE / SWUNG, gap / 4)), partners - swung + part
 
 
