@@ -1,8 +1,8 @@
 """The fitted families of tests/benchmarks/contour_families.py, the first 20 hands, and poses of the built-in shapes.
 Seeds count from 0.
 
-A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated pairs. Confidence is fitted
-to the pairs by maximum likelihood, with those of related and unrelated shapes taken to be equally common.
+A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated pairs. Confidence is
+fitted to the pairs by maximum likelihood, with those of related and unrelated shapes taken to be equally common.
 """
 
 import numpy as np
@@ -34,7 +34,7 @@ def fit():
 
 
 def _records(engine, cases):
-    """For each case its signs, whether it is related and doubted; and for each pair, `agreed` and whether it is right."""
+    """For each case: its signs, and whether it is related and doubted. For each pair: `agreed` and if it is right."""
     for case in cases:
         sides = [case.source, case.target]
         if case.truth is None:  # as `match` orders them. Related sides are in order, or equally long but for a scale

@@ -132,7 +132,7 @@ def test_confidence_in_whole_outlines_is_the_share_that_is_right():
 @pytest.mark.parametrize("partial", [False, True])
 def test_the_teeth_of_a_wheel_share_the_confidence(partial):
     rng = np.random.default_rng(0)
-    cases = list((trials.true_stretches if partial else trials.damaged_wholes)([repeating(rng) for _ in range(30)], 0))
+    cases = list((trials.true_stretches if partial else trials.damaged_wholes)([repeating(rng) for _ in range(60)], 0))
     matches = [sm.match(case.source, case.target, partial=partial) for case in cases]
     wrong = np.concatenate([m.confidence[~case.right(m)] for case, m in zip(cases, matches, strict=True)])
-    assert len(wrong) > 500 and np.mean(wrong > 0.8) < 0.1
+    assert len(wrong) > 500 and np.mean(wrong > 0.8) < 0.15

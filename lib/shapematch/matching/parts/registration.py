@@ -52,10 +52,12 @@ def register(
         for i in range(k):
             columns[0, i] = _at(path, trial[i])
         turn = _fit_pose(part, columns, weighted, stiffness)
+        strained = 0.0
         for i in range(k - 1):
             strains[i] = trial[i + 1] - trial[i] - 2 * reach
+            strained += strains[i] ** 2
         tension = (evenness * length / (2 * reach)) ** 2 if reach else 0.0
-        energy = (_inner(columns[4], weighted[4]) + tension * _inner(strains, strains)) / k
+        energy = (_inner(columns[4], weighted[4]) + tension * strained) / k
         if energy < least:
             converged, least = energy > least * (1 - 1e-3), energy
             for i in range(k):

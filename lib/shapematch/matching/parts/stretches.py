@@ -12,7 +12,6 @@ from shapematch.geometry.contour import Contour
 from shapematch.matching import fitted
 from shapematch.matching.parts.evidence import featureless, gap_roughness, information
 from shapematch.matching.parts.growing import RATIOS, Stretch, grown_stretches
-from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
 from shapematch.matching.parts.tracks import Track
 from shapematch.matching.parts.verdict import Search
@@ -21,7 +20,7 @@ from shapematch.matching.settings import Settings
 
 TIP = 0.015  # of a curve's length
 # A rival is a real repeat if its gap is below this multiple of the winner's, and its information above this share.
-REPEAT_GAP, REPEAT_INFORMATION = 1.5, 0.3
+REPEAT_GAP, REPEAT_INFORMATION = 2.0, 0.3
 
 
 class Cues(NamedTuple):

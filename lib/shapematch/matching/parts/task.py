@@ -40,7 +40,7 @@ LARGE = _Band(share_ladder(0.5, 1.0, 0.012), 513, 4, 1)
 class _Errors(NamedTuple):
     """The likelihood of a gap that is the sum of so many independent errors, of unknown size."""
 
-    count: int
+    number: int
     floor: float  # in lengths of the part: what smoothing and sampling leave of a perfect fit
     length: int  # the power of its length by which the odds on a place grow, since short ones are more numerous
 
@@ -116,7 +116,7 @@ def _finish(search: Search, starts: list[Placement], may_bend: bool = True) -> t
         if share < (0.95 if ours.paced else 0.8) * search.shares[0]:  # it has shrunk out of its band
             return float(100 * share - 5000)
         errors = BENT if bent else PACED if ours.paced else JITTERED
-        return float(errors.length * np.log(share) - errors.count * np.log(fit.gap + errors.floor))
+        return float(errors.length * np.log(share) - errors.number * np.log(fit.gap + errors.floor))
 
     rigid = [fit(start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)

@@ -44,7 +44,8 @@ class Track:
         if paced:
             laps = np.concatenate([contour.knots[:-1] - 1, contour.knots[:-1], contour.knots + 1])
             rows = np.arange(len(laps))
-            dense = np.interp(np.linspace(*np.interp(dense[[0, -1]], laps, rows), reads + 1), rows, laps)
+            first, last = np.interp(dense[[0, -1]], laps, rows)
+            dense = np.interp(np.linspace(first, last, reads + 1), rows, laps)
         z = complex_points(contour.at(dense))
         z = z - z[0]
         pad = int(np.ceil(2.5 * blur * reads))

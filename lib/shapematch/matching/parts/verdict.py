@@ -91,7 +91,7 @@ def _log_gaps(points: Complexes, theirs: Track, along: Floats, mirrored: bool) -
     """Rigid, once jitter is averaged out; and bent."""
     points = points.conj() if mirrored else points
     rigid = smoothed_gap(theirs.register(points, along.copy(), bent=False)[1] - points, 4)
-    return np.log(np.array([rigid, theirs.register(points, along.copy(), bent=True)[0]]) + 3e-4)
+    return np.asarray(np.log(np.add([rigid, theirs.register(points, along.copy(), bent=True)[0]], 3e-4)))
 
 
 def _whiteness(ours: Track, theirs: Track, rough: Placement) -> float:
