@@ -14,6 +14,7 @@ from shapematch.experiments.point_sets import trial
 from shapematch.experiments.posing import disguise
 from shapematch.matching import fitted
 from shapematch.matching.clouds import search as warp_search
+from shapematch.matching.clouds.annealing import QUICK
 from shapematch.matching.outlines import alignment
 from shapematch.matching.parts import task as parts
 from shapematch.matching.patterns import plan
@@ -101,7 +102,7 @@ FLOORS = [
     (fragments_placed, 0.9, (fitted, "STRETCH_WEIGHTS", (1, 0, 0, -1, 0, 0, 0, 0))),
     (points_right_under_jitter, 0.84, (pose_search, "plan", only_the_first_base)),
     (points_right_between_two_views, 0.9, (plan, "PARALLAX_POINTS", 0)),
-    (fish_among_outliers, 0.95, (warp_search, "PATIENT", warp_search.QUICK[:1])),
+    (fish_among_outliers, 0.95, (warp_search, "PATIENT", QUICK[:1])),
 ]
 
 
