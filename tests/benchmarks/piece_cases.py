@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
+from shapely.ops import split
 from skimage import draw, measure
 from skimage.segmentation import watershed
 
@@ -53,11 +55,56 @@ def cells(outline, count, seed, pixels=500):
     return [sm.Contour(xy) for xy in traced]
 
 
-def broken_shapes(breaker, seeds, count=12):
-    """Built-in shapes in turn, as pieces of 300 vertices."""
+def waves(outline, count, seed):
+    """Smooth cuts, each the sum of three sines."""
+
+    def sideways(along, rng):
+        rates = rng.uniform([0.7, 2, 4], [2, 4, 8])
+        return (0.07 / rates * np.sin(2 * np.pi * (rates * along[:, None] + rng.random(3)))).sum(axis=1)
+
+    return _cut(outline, count, seed, sideways)
+
+
+def zigzags(outline, count, seed):
+    """Cuts of straight runs and sharp turns."""
+
+    def sideways(along, rng):
+        return np.interp(along, along[0] + rng.uniform(0.05, 0.25, 200).cumsum(), rng.normal(0, 0.04, 200))
+
+    return _cut(outline, count, seed, sideways)
+
+
+def scallops(outline, count, seed):
+    """Cuts of arcs that meet in cusps, as a shell or glass breaks. No weight was fitted on these."""
+
+    def sideways(along, rng):
+        widths = rng.uniform(0.1, 0.4, 200)
+        arc, share = np.divmod(np.interp(along, along[0] + np.append(0, widths.cumsum()), np.arange(201)), 1)
+        return (widths * rng.normal(0, 0.12, 200))[arc.astype(int)] * np.sin(np.pi * share)
+
+    return _cut(outline, count, seed, sideways)
+
+
+def _cut(outline, count, seed, sideways):
+    """Cut the largest piece in two, again and again. A cut is measured in square roots of that piece's area."""
+    rng, pieces, along = np.random.default_rng(seed), [shapely.Polygon(outline.points).buffer(0)], np.r_[-6:6:0.01]
+    while len(pieces) < count:
+        piece = pieces.pop(np.argmax(shapely.area(pieces)))
+        for attempt in range(2000):
+            z = (along + 1j * sideways(along, rng)) * np.sqrt(piece.area) * np.exp(2j * np.pi * rng.random())
+            knife = np.column_stack([z.real, z.imag]) + rng.uniform(*np.reshape(piece.bounds, (2, 2)))
+            halves = split(piece, shapely.LineString(knife)).geoms
+            if len(halves) == 2 and shapely.area(halves).min() > 0.3 * 0.99**attempt * piece.area:
+                break
+        pieces += halves
+    return [sm.Contour(piece.exterior.coords) for piece in pieces]
+
+
+def broken_shapes(breaker, seeds, count=12, vertices=300):
+    """Built-in shapes in turn, as pieces with so many vertices each."""
     for seed in seeds:
         outline = sm.datasets.shape(sm.datasets.CLASSES[seed % len(sm.datasets.CLASSES)], seed)
-        yield [piece.resample(300) for piece in breaker(outline, count, seed)]
+        yield [piece.resample(vertices) for piece in breaker(outline, count, seed)]
 
 
 def jittered(pieces, amount, seed):

@@ -1,7 +1,7 @@
 """Fit the numbers in `shapematch.matching.fitted` again.
 
-A topic is a module of this folder whose name starts with neither `_` nor `test_`. Its docstring states its data and
-seeds, `NAMES` lists the numbers that it fits, and `fit()` returns them as {NAME: value}.
+A topic is a module of this folder with `NAMES`, the numbers that it fits, and `fit()`, which returns them as
+{NAME: value}. Its docstring states its data and seeds.
 """
 
 import ast
@@ -13,10 +13,9 @@ from shapematch.matching import fitted
 
 
 def topics():
-    names = (module.name for module in pkgutil.iter_modules(__path__))
-    return {
-        name: importlib.import_module(f"{__name__}.{name}") for name in names if not name.startswith(("_", "test_"))
-    }
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith(("_", "test_"))]
+    modules = {name: importlib.import_module(f"{__name__}.{name}") for name in names}
+    return {name: module for name, module in modules.items() if hasattr(module, "NAMES")}
 
 
 def shipped():

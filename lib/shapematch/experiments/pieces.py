@@ -62,10 +62,13 @@ def scattered(
     return heap
 
 
-def misplaced(whole: Assembly, truth: Mapping[Any, Contour] | list[Contour]) -> list[Hashable]:
+def misplaced(
+    whole: Assembly, truth: Mapping[Any, Contour] | list[Contour], groups: list[list[Hashable]] | None = None
+) -> list[Hashable]:
     """The pieces that lie over 3% of their perimeter from their true places, after one rigid fit of each group.
 
     If that is better, the fit uses only the most pieces that agree, so that one stray does not condemn its group.
+    Give `groups` to judge an earlier stage of the work.
 
     >>> import shapematch as sm
     >>> truth = shattered(sm.datasets.shape("apple"), 4)
@@ -73,7 +76,7 @@ def misplaced(whole: Assembly, truth: Mapping[Any, Contour] | list[Contour]) -> 
     []
     """
     wrong = []
-    for group in whole.groups:
+    for group in groups or whole.groups:
         placed = {name: whole.transforms[name](whole.pieces[name].points) for name in group}
         agreeing = max((_right(placed, truth, [name]) for name in group), key=len)
         right = max(_right(placed, truth, group), _right(placed, truth, agreeing or group), key=len)

@@ -1,12 +1,12 @@
 """The picture of an assembly: its groups side by side."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import numpy as np
 
 from shapematch._numeric import Floats
 from shapematch.figures.panels import shape_panel
-from shapematch.figures.style import INK, MUTED, SERIES, Drawing, Trace, compose, escape, tint
+from shapematch.figures.style import INK, MUTED, SERIES, WRONG, Drawing, Trace, compose, escape, tint
 from shapematch.figures.traces import dots, line, thinned
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.frames import flip
@@ -14,6 +14,7 @@ from shapematch.geometry.transforms import Affine, Similarity
 
 Groups = Sequence[Sequence[Hashable]]
 MOST_LABELS = 60
+COLOURS = SERIES[:5]  # the next is too like the red of a wrong piece
 
 
 def assembly_drawing(
@@ -42,15 +43,20 @@ def shelved(
 
 
 def group_traces(
-    pieces: Mapping[Hashable, Contour], groups: Groups, transforms: Mapping[Hashable, Affine]
+    pieces: Mapping[Hashable, Contour],
+    groups: Groups,
+    transforms: Mapping[Hashable, Affine],
+    wrong: Collection[Hashable] = (),
 ) -> list[Trace]:
+    """Each group in its own colour. Pieces that are known to be `wrong` are filled with red and crossed."""
     traces, middles = [], {}
     for number, group in enumerate(groups):
-        colour = SERIES[number % (len(SERIES) - 1)] if len(group) > 1 else MUTED
+        colour = COLOURS[number % len(COLOURS)] if len(group) > 1 else MUTED
         for name in group:
             xy = transforms[name](pieces[name].path[thinned(len(pieces[name].path), 400)])
-            traces.append(line(xy, colour, 1.2, fill="toself", fillcolor=tint(colour, 0.18)))
-            middles[escape(name)] = _heart(xy)
+            fill, mark = (tint(WRONG, 0.6), " ✗") if name in wrong else (tint(colour, 0.18), "")
+            traces.append(line(xy, colour, 1.2, fill="toself", fillcolor=fill))
+            middles[escape(name) + mark] = _heart(xy)
     labels: Trace = (
         {"mode": "text", "text": [*middles], "textfont": {"size": 11}} if len(middles) <= MOST_LABELS else {}
     )

@@ -1,7 +1,8 @@
 """Every number that was fitted to data, under the topic of `python -m tests.calibration` that fits it again.
 
 Read one as `fitted.NAME` when it is needed, and hand it to a kernel as an argument: numba would otherwise keep
-the old value in its cache. Sizes and budgets are not fits, and stay with the code that spends them.
+the old value in its cache. Sizes and budgets are not fits, and stay with the code that spends them. The
+network that weighs seams is in `parts/seam_weights.txt`.
 """
 
 # Topic: outlines
@@ -85,9 +86,6 @@ LEAD_SHARE = 0.15  # of its evidence, by which third place must be beaten
 LEAD_ROOTS = 1.5  # and by this many times the root of the number of pairs
 SHAPE_SHARE = 1.0  # the further share by which separate samples must beat both nulls
 TRUSTED = -0.5  # the lead beyond that share, in those roots, at which a placement is right half the time
-
-# Topic: pieces
-SEAM_WEIGHTS = (0.26, 2.59, 2.29)  # of the bends that a seam shares, and of its ends at corners and flush edges
 
 # Topic: morphometrics
 COARSE_WEIGHTS = (2.0, 0.3, 0.25)  # of position, heading and stretch, in the first warps to the mean

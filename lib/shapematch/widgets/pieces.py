@@ -64,19 +64,20 @@ class Reassembly(View):
         groups = sorted({id(group): group for group in group_of.values()}.values(), key=len, reverse=True)
         transforms = whole.transforms | {k: flip(2, False) for k, *others in groups if not others}  # as it was found
         places = shelved(whole.pieces, groups, transforms)
-        traces, caption = group_traces(whole.pieces, groups, places), "grey pieces are alone"
+        wrong = [] if v.kind is None else misplaced(whole, ran.truth, groups)
+        traces, caption = group_traces(whole.pieces, groups, places, wrong), "grey pieces are alone"
         if joins:
             (a, b), m = joins[-1]
             assert m.source_stretch is not None
             traces.append(line(places[a](whole.pieces[a].part(*m.source_stretch).points), INK, 4))
             caption = f"bold: {shortened(a, 14)} meets {shortened(b, 14)}" + ", which closes a loop" * loop
         table = shape_panel(f"After {v.made} of {len(whole.joins)} joins", traces, caption, width=1.6)
-        headline = f"<b>Pieces: {len(whole.pieces)}  ·  groups: {len(whole.groups)}</b>"
+        headline = f"<b>Pieces: {len(whole.pieces)}  ·  groups: {len(groups)}</b>"
         if v.kind is None:
             self.note = " ".join(ran.pieces.problems[:3])
         else:
-            wrong = len(misplaced(whole, ran.truth))
-            headline += f'  ·  <span style="color:{WRONG if wrong else RIGHT}">{wrong or "none"} placed wrongly</span>'
+            verdict = f"{len(wrong)} placed wrongly (✗)" if wrong else "none placed wrongly"
+            headline += f'  ·  <span style="color:{WRONG if wrong else RIGHT}">{verdict}</span>'
         return compose([table, shape_panel(*self._refusal())], height=420, headline=headline)
 
     def code(self) -> str:

@@ -15,8 +15,9 @@ from scipy.special import softmax
 from shapematch._numeric import Bools, Complexes, Floats, Ints
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import relative_residual
+from shapematch.matching.parts.clues import EVEN
 from shapematch.matching.parts.pieces import Pieces, after, undone
-from shapematch.matching.parts.seams import EVEN, SEAM, Seams, evidence, seat
+from shapematch.matching.parts.seams import SEAM, Seams, seat
 from shapematch.matching.parts.sliding import slide
 from shapematch.matching.position_map import PositionMap
 from shapematch.matching.result import Match, Verdict
@@ -24,10 +25,10 @@ from shapematch.matching.settings import SAMPLES, Settings
 
 PROBES = ((13, 2), (21, 2), (13, 1))  # points, and steps between them; a quick search leaves out the last
 QUICK, THOROUGH = 2, 6  # finds for each probe
-ARMS = (12, 24)  # steps of the probes that start at a corner
+#: Probes at a corner, by their first and last step from it. The last two span a blunt tip. A quick search takes two.
+AT_CORNERS = ((1, 12), (1, 24), (-12, -1), (-4, 4), (-7, 7))
 SAME_POSE = 8  # steps by which two finds of one placement may differ
-#: Where the best few losers reach more evidence than is usual, the bar rises by this multiple of the excess.
-LOSERS, USUAL, OVER_LOSERS = 3, 8.5, 1.5
+LOSERS, OVER_LOSERS = 3, 1.5  # a join must beat the mean evidence of the best few losers by this factor
 BY_CHANCE = "unrelated pieces often fit as well"
 AMBIGUOUS = "another placement is about as good"
 
@@ -39,8 +40,25 @@ class Fits(NamedTuple):
     poses: Complexes
     seams: Seams
 
+    @property
+    def scores(self) -> Floats:
+        """The evidence, less what overlap takes from it."""
+        return np.asarray(self.seams["evidence"] - self.seams["clash"])
+
+    def middles(self, pieces: Pieces) -> Ints:
+        """The sites half way along both sides of each seam."""
+        return pieces.sites(self.pairs, self.seams["first"] + self.seams["steps"] // 2)
+
     def rows(self, chosen: Ints | Bools | list[int]) -> "Fits":
         return Fits(self.pairs[chosen], self.poses[chosen], self.seams[chosen])
+
+    def swapped(self, chosen: Bools) -> "Fits":
+        """The same fits, with the two faces of the chosen ones exchanged."""
+        pairs, poses, seams = (column.copy() for column in self)
+        for both in (pairs, seams["first"], seams["steps"]):
+            both[chosen] = both[chosen, ::-1]
+        poses[chosen] = undone(poses[chosen])
+        return Fits(pairs, poses, seams)
 
     @classmethod
     def joined(cls, parts: list["Fits"]) -> "Fits":
@@ -63,13 +81,8 @@ def join(a: Contour, b: Contour, reflection: bool = False) -> Match:
     both, free = np.arange(2), np.full(pieces.sizes.sum(), True)
     fits = search(pieces, both, both, free, reflection, THOROUGH)
     fits = distinct(pieces, Fits.joined([fits.rows(fits.seams["steps"][:, 0] > 0), _tip_to_tip(pieces)]))
-    scores = evidence(fits.seams)
+    fits, scores = fits.swapped(fits.pairs[:, 0] > 1), fits.scores
     bar = max(EVEN, OVER_LOSERS * scores[1 : 1 + LOSERS].sum() / LOSERS)
-    # Every placement is turned round, where need be, so that a comes first.
-    swapped = fits.pairs[:, :1] > 1
-    fits = Fits(np.sort(fits.pairs), np.where(swapped, undone(fits.poses), fits.poses), fits.seams)
-    for field in ("first", "steps"):
-        fits.seams[field] = np.where(swapped, fits.seams[field][:, ::-1], fits.seams[field])
     chances, matches = softmax(np.append(scores, bar)), []
     for k in np.flatnonzero(scores > scores[0] - 3)[:8]:
         doubt = BY_CHANCE if scores[k] < bar else AMBIGUOUS if chances[k] < 0.5 else ""
@@ -85,15 +98,14 @@ def search(pieces: Pieces, ours: Ints, groups: Ints, free: Bools, reflection: bo
         found.append((pairs, np.column_stack([turn, w.mean(axis=1) - turn * z.mean(axis=1)])))
     pairs, poses = map(np.concatenate, zip(*found, strict=True))
     still = np.broadcast_to([1, 0j], poses.shape)
-    motions, seams = seat(pieces.faces, pairs, np.stack([poses, still], axis=1), np.arange(len(pairs)))
+    motions, seams = seat(pieces, pairs, np.stack([poses, still], axis=1), np.arange(len(pairs)), free)
     return Fits(pairs, after(motions, poses), seams)
 
 
 def distinct(pieces: Pieces, fits: Fits) -> Fits:
     """Each placement once, best first, from whichever piece it was found."""
-    fits = fits.rows(np.argsort(-evidence(fits.seams), kind="stable"))
-    poses = np.where(fits.pairs[:, :1] > fits.pairs[:, 1:], undone(fits.poses), fits.poses)
-    pairs = np.sort(fits.pairs)
+    fits = fits.rows(np.argsort(-fits.scores, kind="stable"))
+    pairs, poses, _ = fits.swapped(fits.pairs[:, 0] > fits.pairs[:, 1])
     poses, pairs = np.where(pairs[:, :1] & 1, poses.conj(), poses), pairs ^ (pairs[:, :1] & 1)
     poses[:, 0] *= pieces.faces.radii[pairs[:, 0]] / 2
     kept: list[int] = []
@@ -104,11 +116,6 @@ def distinct(pieces: Pieces, fits: Fits) -> Fits:
             better.append((turn, shift))
             kept.append(k)
     return fits.rows(kept)
-
-
-def bar_of(losers: Floats | list[float]) -> float:
-    """The evidence that a join must beat, given that of the placements that lost, best first."""
-    return EVEN + OVER_LOSERS * max(sum(losers[:LOSERS]) / LOSERS - USUAL, 0)
 
 
 def as_match(pieces: Pieces, fits: Fits, k: int, chance: float, doubt: str, reflection: bool) -> Match:
@@ -189,11 +196,11 @@ def _seeds(
 
     # A short or worn seam fits almost anywhere, but it is likely to start at a corner of both pieces.
     corners = np.array([(face, i) for face in targets for i in pieces.corners[face]], int).reshape(-1, 2).T
-    for arm in ARMS:
-        owners, firsts = corners[:, np.isin(corners[0], 2 * ours) & is_free(corners[0], corners[1] + arm // 2)]
-        others, lasts = corners[:, is_free(corners[0], corners[1] - arm // 2)]
-        steps = np.arange(1, arm + 1)
+    for start, stop in AT_CORNERS if finds > QUICK else AT_CORNERS[:2]:
+        steps, middle = np.arange(start, stop + 1), (start + stop) // 2
+        owners, firsts = corners[:, np.isin(corners[0], 2 * ours) & is_free(corners[0], corners[1] + middle)]
+        others, lasts = corners[:, is_free(corners[0], corners[1] - middle)]
         arms = pieces.at(owners, firsts[:, None] + steps), pieces.at(others, lasts[:, None] - steps)
         z, v = (points - points.mean(axis=1, keepdims=True) for points in arms)
-        p, w = best(arm * v.var(axis=1) - 2 * np.abs(z @ v.conj().T), owners, others, 3 * finds)
+        p, w = best(len(steps) * v.var(axis=1) - 2 * np.abs(z @ v.conj().T), owners, others, 3 * finds)
         yield np.column_stack([owners[p], others[w]]), arms[0][p], arms[1][w]

@@ -14,10 +14,11 @@ from shapematch.geometry.contour import Contour
 from shapematch.geometry.frames import flip, to_flip
 from shapematch.geometry.transforms import Affine, Similarity
 from shapematch.matching.dispatch import as_shape
-from shapematch.matching.parts.tracks import Track
+from shapematch.matching.parts.tracks import Track, vertex_jitter
 
 STEPS, FEWEST_STEPS, MOST_STEPS = 180, 16, 2000  # round the median piece, and round any
 CELLS, MARGIN = 48, 8  # of the grid that finds the nearest sample: cells along a side, and steps beyond the piece
+LEAST_NOISE = 0.04  # steps
 CORNER, MOST_CORNERS = 0.6, 10  # radians, and for each piece
 
 
@@ -28,6 +29,8 @@ class Faces(NamedTuple):
     normals: Complexes
     starts: Ints
     radii: Floats
+    #: How far jitter has moved the samples of each face.
+    noise: Floats
     #: For each node of a square grid over each face: the nearest sample, and whether the node is inside.
     nearest: Ints
     inside: Bools
@@ -58,9 +61,16 @@ class Pieces:
                 self.frames.append(flip(2, back) @ Similarity(np.eye(2) / step, -middle))
         self.sizes = np.array([len(z) for z in self.outlines])
         self.corners = [_corners(z) for z in self.outlines]
-        normals, *grids = zip(*map(_surroundings, self.outlines), strict=True)
+        normals, radii, nearest, inside = zip(*map(_surroundings, self.outlines), strict=True)
+        # What smoothing leaves of the jitter is less where there were more vertices to average.
+        jitter = np.array([vertex_jitter(contour) * contour.length / step for contour in self.contours])
+        spacing = np.minimum(lengths / step / [len(contour) for contour in self.contours], 3)
+        noise = np.hypot(0.4 * jitter * np.sqrt(spacing), LEAST_NOISE).repeat(2)
         self.faces = Faces(
-            np.hstack(self.outlines), np.hstack(normals), np.append(0, self.sizes.cumsum()), *map(np.array, grids)
+            np.hstack(self.outlines),
+            np.hstack(normals),
+            np.append(0, self.sizes.cumsum()),
+            *map(np.array, (radii, noise, nearest, inside)),
         )
 
     def at(self, faces: Ints, steps: Ints) -> Complexes:

@@ -1,4 +1,4 @@
-"""Pieces that touch: the seam between two, the evidence that it is real, and the rigid motion that closes it.
+"""Pieces that touch: the seam between two, and the rigid motion that closes it.
 
 Seating minimises the squared gaps across the seams, point to line, less one even gap for wear and tracing.
 """
@@ -6,53 +6,42 @@ Seating minimises the squared gaps across the seams, point to line, less one eve
 import numpy as np
 from numpy.typing import NDArray
 
-from shapematch._numeric import Complexes, Floats, Ints, inline_kernel, kernel
-from shapematch.matching import fitted
-from shapematch.matching.parts.pieces import MARGIN, MOST_STEPS, Faces, after
+from shapematch._numeric import Bools, Complexes, Floats, Ints, inline_kernel, kernel
+from shapematch.matching.parts.clues import CLUES, REACHES, read_bends, read_end, weighed
+from shapematch.matching.parts.pieces import MARGIN, MOST_STEPS, Faces, Pieces, after
 
 TIGHTEST, LOOSEST = 0.3, 2.5  # a seam bears gaps of three times its own, within these bounds
+DRIFT = 0.03  # small errors add up across large groups, so they bear at least this for each two pieces that meet
 SHORTEST = 5  # steps
-FAINT = 0.02  # bends shallower than this, in radians, count as straight
+ROUNDS = 5  # of Gauss-Newton
 DAMPING, WEAR_PRICE = 0.003, 0.03  # a plain seam could slide, and could not tell wear from a shift
-#: A seam's first step and number of steps on each face, its root mean square gap, and four clues.
-SEAM = np.dtype(
-    [("first", int, 2), ("steps", int, 2), *((name, float) for name in ["gap", "bends", "corners", "flush", "overlap"])]
-)
+BEARABLE = 7.0  # the samples that jitter alone may put inside another piece
+#: A seam's first step and number of steps on each face, its root mean square gap, the evidence that it gives, and
+#: what the overlap of its pieces takes from that.
+SEAM = np.dtype([("first", int, 2), ("steps", int, 2), ("gap", float), ("evidence", float), ("clash", float)])
 Seams = NDArray[np.void]
-EVEN = 8.0  # the evidence at which a join is as likely right as wrong
-PLAIN = 0.25  # a crack bends by more than this a step
-BEARABLE = 7.0  # the overlap that jitter alone may cause
 
 
-def evidence(seams: Seams) -> Floats:
-    """The logarithm of how much likelier a real seam is to look like this than an accident is, up to a constant."""
-    # Rims and borders are long and plain, and cracks are not.
-    bends = seams["bends"] - np.maximum(PLAIN * (seams["steps"][:, 0] - 2 * SHORTEST) - seams["bends"], 0)
-    per_bend, per_corner, per_flush = fitted.SEAM_WEIGHTS
-    return np.asarray(per_bend * bends + per_corner * seams["corners"] + per_flush * seams["flush"] - clash(seams))
-
-
-def clash(seams: Seams) -> Floats:
-    """What overlap takes from the evidence."""
-    overlap = seams["overlap"] / BEARABLE
-    return np.asarray(overlap + overlap**2 / 5)
-
-
-def seat(faces: Faces, pairs: Ints, poses: Complexes, trials: Ints, rounds: int = 5) -> tuple[Complexes, Seams]:
+def seat(pieces: Pieces, pairs: Ints, poses: Complexes, trials: Ints, free: Bools) -> tuple[Complexes, Seams]:
     """Close seams. In each row of `pairs` and `poses` the first face moves, as one with all others of its trial.
 
-    Return the motion of each trial, and the seam of each row.
+    Return the motion of each trial, and the seam of each row, weighed in view of the sites that are still `free`.
     """
     firsts, poses = np.unique(trials, return_index=True)[1], poses.copy()
     motions, wear, slack = np.tile([1, 0j], (len(firsts), 1)), np.zeros(len(firsts)), np.full(len(firsts), LOOSEST)
-    for _ in range(rounds):
-        sums = np.add.reduceat(touch(faces, pairs, poses, wear[trials], slack[trials])[1], firsts)
+    tightest = np.maximum(DRIFT * np.bincount(trials), TIGHTEST)
+    for _ in range(ROUNDS):
+        sums = np.add.reduceat(touch(pieces.faces, pairs, poses, wear[trials], slack[trials])[1], firsts)
         move = -np.linalg.solve(sums[:, :4, :4] + 1e-6 * np.eye(4), sums[:, :4, 4:])[..., 0]
         left = np.abs(sums[:, 4, 4] + (sums[:, 4, :4] * move).sum(axis=1)) / (sums[:, 3, 3] + 1e-9)
-        slack = np.clip(3 * np.sqrt(left), np.maximum(slack / 2, TIGHTEST), LOOSEST)
+        slack = np.clip(3 * np.sqrt(left), np.maximum(slack / 2, tightest), LOOSEST)
         motion, wear = as_pose(move), np.clip(wear + move[:, 3], -LOOSEST / 2, LOOSEST)
         motions, poses[:, 0] = after(motion, motions), after(motion[trials], poses[:, 0])
-    return motions, touch(faces, pairs, poses, wear[trials], slack[trials], judged=True)[0]
+    seams, _, clues = touch(pieces.faces, pairs, poses, wear[trials], slack[trials], judged=True)
+    before, beyond = (free[pieces.sites(pairs, seams["first"] + steps)] for steps in (-5, seams["steps"] + 4))
+    taken = ~np.column_stack([before[:, 0] & beyond[:, 1], beyond[:, 0] & before[:, 1]])
+    seams["evidence"] = weighed(np.dstack([clues, taken])) * (seams["steps"][:, 0] > 0)
+    return motions, seams
 
 
 def as_pose(move: Floats) -> Complexes:
@@ -62,29 +51,33 @@ def as_pose(move: Floats) -> Complexes:
 
 
 def touch(
-    faces: Faces, pairs: Ints, poses: Complexes, wear: Floats, slack: Floats, judged: bool = False
-) -> tuple[Seams, Floats]:
-    """Each pair's seam, and the normal equations in (spin, x, y, wear) of its first face, bordered by the gaps."""
-    seams, sums = np.zeros(len(pairs), SEAM), np.zeros((len(pairs), 5, 5))
-    _touch(faces, np.ascontiguousarray(pairs), np.ascontiguousarray(poses), wear, slack, judged, seams, sums)
-    return seams, sums
+    faces: Faces,
+    pairs: Ints,
+    poses: Complexes,
+    wear: Floats | float = 0.0,
+    slack: Floats | float = LOOSEST,
+    judged: bool = False,
+) -> tuple[Seams, Floats, Floats]:
+    """For each pair: its seam; the normal equations in (spin, x, y, wear) of its first face, bordered by the gaps;
+    and the clues at both ends. Unless it is `judged`, a seam holds only its gap, and there are no clues.
+    """
+    count, pairs, poses = len(pairs), np.ascontiguousarray(pairs), np.ascontiguousarray(poses)
+    seams, sums, clues = np.zeros(count, SEAM), np.zeros((count, 5, 5)), np.zeros((count if judged else 0, 2, CLUES))
+    _touch(faces, pairs, poses, np.full(count, wear), np.full(count, slack), seams, sums, clues)
+    return seams, sums, clues
 
 
 @kernel
 def _touch(
-    faces: Faces, pairs: Ints, poses: Complexes, wear: Floats, slack: Floats, judged: bool, seams: Seams, sums: Floats
+    faces: Faces, pairs: Ints, poses: Complexes, wear: Floats, slack: Floats, seams: Seams, sums: Floats, clues: Floats
 ) -> None:
     points, normals, starts = faces.points, faces.normals, faces.starts
     gaps, facing, feet = np.empty(MOST_STEPS), np.empty(MOST_STEPS), np.empty(MOST_STEPS, np.int64)
     for k in range(len(pairs)):
         a, b, seam, back = pairs[k, 0], pairs[k, 1], seams[k], poses[k, 1, 0].conjugate()
-        ours, theirs, outwards = (
-            points[starts[a] : starts[a + 1]],
-            points[starts[b] : starts[b + 1]],
-            normals[starts[a] :],
-        )
+        ours, theirs = points[starts[a] : starts[a + 1]], points[starts[b] : starts[b + 1]]
         turn, shift, n = back * poses[k, 0, 0], back * (poses[k, 0, 1] - poses[k, 1, 1]), len(ours)
-        gap, foot = 0.0, starts[b]
+        gap, foot, outwards = 0.0, starts[b], normals[starts[a] :]
         for i in range(n):
             # A point far from the other piece vouches for the next, which is only a step nearer.
             gap, foot = (gap - 1, foot) if gap > 3 * LOOSEST else _gap(faces, b, turn * ours[i] + shift)
@@ -100,29 +93,31 @@ def _touch(
                 _add(sums[k], z, 1j * normal * np.sqrt(DAMPING * steps), 0.0, 0.0)
         seam["gap"] = np.sqrt(sums[k, 4, 4] / max(steps, 1))
         _add(sums[k], 0j, 0j, np.sqrt(WEAR_PRICE * steps), np.sqrt(WEAR_PRICE * steps) * wear[k])
-        if not judged:
+        if not len(clues):
             continue
+        overlap = 0.0
         for i in range(n):
             lies_on = facing[i] < -0.9 and abs(gaps[i]) < slack[k]  # along the same edge, on the same side
-            seam["overlap"] += 1 if lies_on else min(max(-gaps[i] / slack[k] - 1, 0), 2)
+            overlap += 1 if lies_on else min(max(-gaps[i] / slack[k] - 1, 0), 2)
         for j in range(0, len(theirs), 4):  # a small piece may lie wholly inside ours
-            seam["overlap"] += 4 if _gap(faces, a, (theirs[j] - shift) * turn.conjugate())[0] < -2 * LOOSEST else 0
+            overlap += 4 if _gap(faces, a, (theirs[j] - shift) * turn.conjugate())[0] < -2 * LOOSEST else 0
+        seam["clash"] = overlap / BEARABLE + (overlap / BEARABLE) ** 2 / 5
         if steps >= SHORTEST:
             last = (first + steps - 1) % n
             start, stop = feet[last] - starts[b], feet[first] - starts[b]
             seam["first"][0], seam["steps"][0] = first, steps
             seam["first"][1], seam["steps"][1] = start, (stop - start) % len(theirs) + 1
-            seam["bends"] = _shared_bends(ours, gaps, first, steps)
-            for i, j, way in ((first, stop, -1), (last, start, 1)):
-                corners, flush = _ending(ours, theirs, turn, shift, i, j, way)
-                seam["corners"] += corners
-                seam["flush"] += flush
+            laid, noise, ends = turn * ours + shift, np.hypot(faces.noise[a], faces.noise[b]), 3 + 2 * len(REACHES)
+            for end, (i, j, way) in enumerate(((first, stop, -1), (last, start, 1))):
+                clues[k, end, :3] = np.log(steps + 1), np.log(seam["gap"] + 0.02), np.log(noise)
+                read_end(laid, theirs, i, j, way, clues[k, end, ends:])
+            read_bends(ours, gaps, first, steps, noise, clues[k, :, 3:])
 
 
 @inline_kernel
 def _gap(faces: Faces, face: int, z: complex) -> tuple[float, int]:
     """How far outside the face a point lies, and the nearest sample."""
-    points, normals, starts, radii, nearest, inside = faces
+    points, normals, starts, radii, _, nearest, inside = faces
     low, high, radius, half = starts[face], starts[face + 1], radii[face], nearest.shape[1] // 2
     if not z.real**2 + z.imag**2 < 0.999 * radius**2:
         return np.sqrt(z.real**2 + z.imag**2) - radius + MARGIN, low
@@ -168,32 +163,3 @@ def _add(sums: Floats, z: complex, normal: complex, wear: float, gap: float) -> 
     for p in range(5):
         for q in range(5):
             sums[p, q] += row[p] * row[q]
-
-
-@kernel
-def _shared_bends(ours: Complexes, gaps: Floats, first: int, steps: int) -> float:
-    """A bend counts by the logarithm of its depth over that of the bend in the gaps, so a line counts for nothing."""
-    n, total = len(ours), 0.0
-    for reach in (2, 4, 8, 16):
-        for i in range(first + reach, first + steps - reach, reach // 2):
-            before, here, beyond = (i - reach) % n, i % n, (i + reach) % n
-            chord = ours[beyond] - ours[before]
-            bend = ((ours[before] - 2 * ours[here] + ours[beyond]) * chord.conjugate()).imag / (abs(chord) + 1e-9)
-            miss, faint = gaps[before] - 2 * gaps[here] + gaps[beyond], (FAINT * reach) ** 2
-            total += np.log((bend**2 + (bend - miss) ** 2 + faint) / (2 * miss**2 + faint)) / (4 if reach < 8 else 2.7)
-    return total
-
-
-@kernel
-def _ending(
-    ours: Complexes, theirs: Complexes, turn: complex, shift: complex, i: int, j: int, way: int
-) -> tuple[float, float]:
-    """From 0 to 1: whether both pieces have a corner where the seam ends, and whether one edge carries on the other."""
-    n, m = len(ours), len(theirs)
-    along = (turn * (ours[i] - ours[(i - 5 * way) % n])).conjugate()
-    a, b = turn * ours[(i + 3 * way) % n] + shift, theirs[(j - 3 * way) % m]
-    a_on, b_on = turn * ours[(i + 9 * way) % n] + shift - a, theirs[(j - 9 * way) % m] - b
-    corner = min(way * np.angle(a_on * along), -way * np.angle(b_on * along))
-    kink = np.angle(-a_on * b_on.conjugate())
-    ledge = ((a - b) * (a_on - b_on).conjugate()).imag / (abs(a_on - b_on) + 1e-9)
-    return min(max(corner, 0), 1), np.exp(-((kink / 0.5) ** 2) - (ledge / 1.2) ** 2)
