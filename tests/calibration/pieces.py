@@ -1,9 +1,9 @@
 """The network that weighs seams, in `matching/parts/seam_weights.txt`, by logistic regression on trial joins.
 
 Built-in shapes and a rectangle, of seeds 0 to 159, are broken into 12 by cracks, cells, waves and zigzags. The pieces
-get 120 to 600 vertices, and jitter, wobble or worn edges. A quarter of the heaps lose up to three pieces, and half of those gain a
-stranger. Each heap is put together rightly, and at several stages the joins on offer are tried and recorded. The
-shipped weights choose those joins, so each fit differs a little from the last.
+get 120 to 600 vertices, and jitter, wobble or worn edges. A quarter of the heaps lose up to three pieces, and half of
+those gain a stranger. Each heap is put together rightly, and at several stages the joins on offer are tried and
+recorded. The shipped weights choose those joins, so each fit differs a little from the last.
 
 `python -m tests.calibration.pieces` fits the weights, writes the file, and prints how they do on other seeds. They are
 too many for `fitted.py`.

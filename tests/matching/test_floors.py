@@ -102,7 +102,7 @@ FLOORS = [
     (fragments_placed, 0.9, (fitted, "STRETCH_WEIGHTS", (1, 0, 0, -1, 0, 0, 0, 0))),
     (points_right_under_jitter, 0.84, (pose_search, "plan", only_the_first_base)),
     (points_right_between_two_views, 0.9, (plan, "PARALLAX_POINTS", 0)),
-    (fish_among_outliers, 0.95, (warp_search, "PATIENT", QUICK[:1])),
+    (fish_among_outliers, 0.95, (warp_search, "PATIENT", 2 * QUICK[:1])),
 ]
 
 

@@ -54,7 +54,7 @@ class _State:
     def round(self, recede: bool) -> Fit:
         """A few steps. To recede is to drop the pairs among single points, which hold a stray limb in place."""
         for step in range(STEPS):
-            options, chances = self._partners()
+            options, odds, chances = self._partners()
             trusted = chances
             if recede and step == 0:
                 support = chances.sum(axis=1)[self.problem.neighbours].mean(axis=1)
@@ -62,10 +62,10 @@ class _State:
             moved, log_likelihood = self._refit(options, trusted)
         log_likelihood -= (chances * np.log(self.problem.density[options])).sum()
         evidence = log_likelihood + _log_share_of_matchings(chances, options, len(self.problem.field))
-        return Fit(self.problem, self.warp, moved, options, chances, self.noise, float(evidence))
+        return Fit(self.problem, self.warp, moved, options, odds, chances, self.noise, float(evidence))
 
-    def _partners(self) -> tuple[Ints, Floats]:
-        """The partners that each point may have, and their chances."""
+    def _partners(self) -> tuple[Ints, Floats, Floats]:
+        """The partners that each point may have, the odds on each alone, and their chances."""
         problem, k = self.problem, self.matched
         (n, dimensions), m = self.expected.shape, len(problem.field)
         if self.pairs is None:
@@ -77,10 +77,11 @@ class _State:
         variances = (self.noise**2 + self.doubt + (SLACK * problem.spacing) ** 2)[:, None]
         squares = _squares(problem.field.points[options], self.expected)
         closeness = np.exp(-0.5 * squares / variances) / (2 * np.pi * variances) ** (dimensions / 2)
-        odds = np.exp(problem.single_cost) * (k + 1) / (n - k + 1) / (m - k + 1)
-        chances = pair_chances(options, odds * prior * closeness / problem.density[options], m)
+        paired = np.exp(problem.single_cost) * (k + 1) / (n - k + 1) / (m - k + 1)
+        odds = paired * prior * closeness / problem.density[options]
+        chances = pair_chances(options, odds, m)
         self.matched = min(chances.sum(), problem.capacity)
-        return options, chances
+        return options, odds, chances
 
     def _refit(self, options: Ints, chances: Floats) -> tuple[Floats, float]:
         """Update the warp, the noise and the stiffness. Returns the warped points and their marginal likelihood."""

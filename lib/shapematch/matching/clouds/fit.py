@@ -1,6 +1,6 @@
 """A finished warp, and what it says about pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from shapematch._numeric import Bools, Floats, Ints
 from shapematch.matching import fitted
 from shapematch.matching.clouds.problem import Problem
 from shapematch.matching.clouds.warps import Warps
-from shapematch.matching.patterns.pairing import assign
+from shapematch.matching.patterns.pairing import assign, discount_swaps
 
 PAIRED = 0.5  # a point is left single if its chance of any partner is lower
 SHARP, BLURRED = 0.1, 0.5  # noise, in gaps between points
@@ -27,6 +27,7 @@ class Fit:
     warp: Warps
     moved: Floats
     options: Ints
+    odds: Floats
     chances: Floats
     noise: float
     #: The log of how much likelier the field is under this fit than as a shapeless blur.
@@ -85,6 +86,12 @@ class Fit:
     def likely(self) -> Floats:
         """The chances of the points that probably have a partner, and 0 for the others."""
         return np.where((self.chances > 1e-6) & (self.chances.sum(axis=1) > PAIRED)[:, None], self.chances, 0.0)
+
+    def with_swaps(self) -> "Fit":
+        """With chances that allow for neighbours having traded partners."""
+        chances = self.chances.copy()
+        discount_swaps(self.options, self.odds, len(self.problem.field), chances)
+        return replace(self, chances=chances)
 
     def likeliest_pairs(self) -> Ints:
         """The one-to-one (pattern, field) pairs of which most are expected to be right, with the pins."""

@@ -65,7 +65,7 @@ class Nulls(NamedTuple):
         """The chance that each pair joins a point to its very own copy, averaged over the fits."""
         best, posteriors = self.fits[0], np.array([fit.posterior for fit in self.fits])
         weights = np.exp((posteriors - posteriors.max()) / best.tie)
-        chances = weights @ [fit.chance_of(_facing(fit, best, pairs)) for fit in self.fits] / weights.sum()
+        chances = weights @ [fit.with_swaps().chance_of(_facing(fit, best, pairs)) for fit in self.fits] / weights.sum()
         trust = expit((best.evidence - (1 + fitted.LEAD_SHARE) * self.third) / self.unit - fitted.TRUSTED)
         return np.asarray(
             np.clip(chances * (1 - best.resampled) * (trust if self.lead > 0 else min(trust, UNFOUND)), 0, 1)

@@ -54,7 +54,7 @@ class Fits(NamedTuple):
 
     def swapped(self, chosen: Bools) -> "Fits":
         """The same fits, with the two faces of the chosen ones exchanged."""
-        pairs, poses, seams = (column.copy() for column in self)
+        pairs, poses, seams = self.pairs.copy(), self.poses.copy(), self.seams.copy()
         for both in (pairs, seams["first"], seams["steps"]):
             both[chosen] = both[chosen, ::-1]
         poses[chosen] = undone(poses[chosen])

@@ -26,7 +26,8 @@ class Layout:
         self.pieces, self.groups = pieces, np.arange(count)
         self.faces, self.poses = 2 * self.groups, np.tile([1, 0j], (count, 1))
         #: For each piece: the evidence that chance gives beyond the usual, and the gap that a real seam leaves.
-        self.bars, self.gaps = np.zeros(count), np.full(count, LOOSEST)
+        self.bars: Floats = np.zeros(count)
+        self.gaps: Floats = np.full(count, LOOSEST)
         #: The sites that no seam has taken.
         self.free = np.full(pieces.sizes.sum(), True)
         #: The odds on each pair of pieces that share a seam, in the order in which they met.
@@ -54,7 +55,8 @@ class Layout:
         # Most fits fail, and their own two pieces show it. Farther off, a fit that is not yet seated means little.
         own = (pairs[:, :, None] // 2 == fits.pairs[trials, None] // 2).any(axis=(1, 2))
         seams = touch(self.pieces.faces, pairs[own], poses[own], judged=True)[0]
-        clashes, odds = np.bincount(trials[own], seams["clash"], len(fits.pairs)), np.full(len(fits.pairs), -np.inf)
+        clashes = np.bincount(trials[own], seams["clash"], len(fits.pairs)).astype(float)
+        odds = np.full(len(clashes), -np.inf)
         rows = clashes[trials] < HOPELESS
         hopeful, trials = np.unique(trials[rows], return_inverse=True)
         seams = seat(self.pieces, pairs[rows], poses[rows], trials, self.free)[1]
