@@ -25,7 +25,7 @@ from shapematch.matching.parts.joins import THOROUGH, distinct, search
 from shapematch.matching.parts.pieces import Pieces, after, undone
 from shapematch.retrieval.assembly import layout as layouts
 
-SEEDS, UNITS, UPDATES, BATCH, DECAY = range(160), 24, 20_000, 512, 2e-4
+SEEDS, UNITS, UPDATES, BATCH, DECAY = range(160), 24, 60_000, 1024, 2e-4
 
 
 def main():

@@ -75,7 +75,7 @@ def test_the_command_prints_tables_with_intervals(capsys):
 
 
 def test_the_gallery_lays_a_part_on_its_own_outline_and_keeps_names_as_text():
-    view = PartSearch()
+    view = PartSearch().set(noise=0)
     overlay = view.figure.data[3]
     assert np.allclose([overlay.x[0], overlay.y[0]], view.hits.query.points[0], atol=0.01)
     figure = sm.Collection({"<b>x</b>": view.hits[0].shape}).search(view.hits.query).plot()
