@@ -5,7 +5,6 @@ from itertools import cycle
 import numpy as np
 from tests.benchmarks import point_cases as cases
 from tests.benchmarks.harness import Figure, data_folder, duration, peak_megabytes, race, seconds
-from tests.benchmarks.point_interrupts import longest_waits
 from tests.benchmarks.point_peers import rrwm, toulbar2
 
 import shapematch as sm
@@ -135,4 +134,3 @@ def speed():
         "A failed match of 2,500 points, `match(A, 25.4 * A)`",
         f"{duration(large)}, {large / small:.1f}x the time at 250",
     )
-    yield from longest_waits()

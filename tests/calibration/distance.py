@@ -1,6 +1,7 @@
 """The distance between outlines: mean average precision among the 700 shapes of MPEG-7's tuning half. No seeds.
 
-The search starts from equal weights and no discounts.
+The search starts from equal weights and no discounts. The score is flat near its top, so it ends on other values than
+the shipped ones, with the same bullseye to 0.01. The shipped ones do better on the articulated set, which was in view.
 """
 
 from functools import cache
