@@ -1,8 +1,9 @@
 """The fitted families of tests/benchmarks/contour_families.py, the first 20 hands, and poses of the built-in shapes.
 Seeds count from 0.
 
-A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated pairs. Confidence is
-fitted to the pairs by maximum likelihood, with those of related and unrelated shapes taken to be equally common.
+A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated parts and 1% of the
+unrelated stretches. Confidence is fitted to the pairs by maximum likelihood, with those of related and unrelated shapes
+taken to be equally common.
 """
 
 import numpy as np
@@ -16,7 +17,6 @@ from shapematch.matching.parts.verdict import chance_right
 from shapematch.matching.settings import Settings
 
 NAMES = ("PART_EVIDENCE", "PART_CONFIDENCE", "STRETCH_EVIDENCE", "STRETCH_CONFIDENCE")
-FALSE_ALARMS = 0.0075
 
 
 def fit():
@@ -29,7 +29,7 @@ def fit():
         parts += [*trials.unrelated_parts(strangers, seed), *trials.true_parts(outlines, seed)]
         stretches += [*trials.unrelated_stretches(strangers, seed), *trials.true_stretches(outlines, seed)]
         stretches += trials.grafts(outlines, seed)
-    values = *_fit(_records(match_part, parts)), *_fit(_records(match_stretch, stretches))
+    values = *_fit(_records(match_part, parts), 0.0075), *_fit(_records(match_stretch, stretches), 0.01)
     return dict(zip(NAMES, values, strict=True))
 
 
@@ -43,10 +43,10 @@ def _records(engine, cases):
         yield m.judge.signs(), case.truth is not None, bool(m.judge.polished.doubt), m.judge.agreed, case.right(m)
 
 
-def _fit(records):
+def _fit(records, false_alarms):
     *of_cases, agreed, right = zip(*records, strict=True)
     (signs, related, doubted), counts = map(np.array, of_cases), list(map(len, right))
-    weights = _weights(signs, related, doubted)
+    weights = _weights(signs, related, doubted, false_alarms)
     says = np.where(related, 1 / (related @ counts), 1 / (~related @ counts))
     evidence, doubted, says = (np.repeat(values, counts) for values in (signs @ weights, doubted, says))
     agreed, right = np.concatenate(agreed), np.concatenate(right)
@@ -58,10 +58,10 @@ def _fit(records):
     return weights, minimize(surprise, (1, 0, -1, 1), bounds=[(0, 9), (-9, 9), (-30, 0), (0.5, 4)]).x.round(2)
 
 
-def _weights(signs, related, doubted):
+def _weights(signs, related, doubted, false_alarms):
     def surprise(weights):
         return np.logaddexp(0, np.where(related, -1, 1) * (signs @ weights))[~doubted].sum()
 
     weights = minimize(surprise, np.zeros(signs.shape[1])).x
-    weights[-1] -= np.quantile(np.where(doubted, -99, signs @ weights)[~related], 1 - FALSE_ALARMS)
+    weights[-1] -= np.quantile(np.where(doubted, -99, signs @ weights)[~related], 1 - false_alarms)
     return weights.round(2)

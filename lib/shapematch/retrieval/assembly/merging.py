@@ -13,6 +13,7 @@ from shapematch.retrieval.work import blocks
 CLEAR_LEAD, SURE = 1.0, 3.0  # log odds: over every rival, and of a join that need not wait until all are judged
 USUAL = 8.5  # the evidence of the best losers, where pieces are not alike
 FINEST_GAP = 0.03  # steps: sampling alone leaves this much
+TAKEN = "a surer join has taken the edge"
 OVERLAPS = "pieces would overlap"
 CONTRADICTED = "surer joins put the two elsewhere"
 
@@ -51,8 +52,9 @@ def merge_all(layout: Layout, fits: Fits, least: float) -> tuple[Layout, list[st
             waiting[:] = False
     for group in set(layout.groups.tolist()):
         layout.adjust(group)
-    overlapping = ~layout.free[fits.middles(layout.pieces)].all(axis=1) | (clashes > np.clip(-odds, 3, HOPELESS))
-    return layout, np.select([overlapping, ~live, waiting], [OVERLAPS, CONTRADICTED, AMBIGUOUS], BY_CHANCE).tolist()
+    taken, overlapping = ~layout.free[fits.middles(layout.pieces)].all(axis=1), clashes > np.clip(-odds, 3, HOPELESS)
+    doubts = {TAKEN: taken, OVERLAPS: overlapping, CONTRADICTED: ~live, AMBIGUOUS: waiting}
+    return layout, np.select([*doubts.values()], [*doubts], BY_CHANCE).tolist()
 
 
 def standards(pieces: Pieces, fits: Fits) -> tuple[Floats, Floats]:

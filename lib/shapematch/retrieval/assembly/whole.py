@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_PIECES = 1000
 #: Each round searches the free edges: the finds for each probe, the evidence worth trying, the log odds that join.
-ROUNDS = ((QUICK, 6.0, 3.0), (THOROUGH, 3.0, 1.0), (2 * THOROUGH, 0.0, 0.0))
+ROUNDS = ((QUICK, 4.0, 3.0), (THOROUGH, 3.0, 1.0), (2 * THOROUGH, 0.0, 0.0))
 BOLD = -2.0  # the log odds of a last resort
 PIECE_COST, PAIR_COST = 1e-2, 1e-4  # rough seconds
 
