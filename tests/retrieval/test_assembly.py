@@ -125,8 +125,9 @@ def test_two_objects_stay_apart_and_workers_change_nothing():
     assert all(np.array_equal(whole.transforms[k].matrix, again.transforms[k].matrix) for k in heap)
 
 
-def test_twins_that_claim_one_place_are_left_alone():
-    one, other = halves()
+@pytest.mark.parametrize("seed", range(12))
+def test_twins_that_claim_one_place_are_left_alone(seed):
+    one, other = halves(seed)
     whole = sm.assemble([one, other, sm.perturb.rotate(other, 40)])
     assert whole.groups == [[0], [1], [2]] and "about as good" in next(iter(whole.refused.values())).reason
 

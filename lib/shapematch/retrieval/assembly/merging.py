@@ -11,6 +11,7 @@ from shapematch.retrieval.assembly.layout import HOPELESS, Layout
 from shapematch.retrieval.work import blocks
 
 CLEAR_LEAD, SURE = 1.0, 3.0  # log odds: over every rival, and of a join that need not wait until all are judged
+UNSTEADY = 0.15  # the share by which the log odds on one join vary with its seating
 USUAL = 8.5  # the evidence of the best losers, where pieces are not alike
 FINEST_GAP = 0.03  # steps: sampling alone leaves this much
 TAKEN = "a surer join has taken the edge"
@@ -41,7 +42,9 @@ def merge_all(layout: Layout, fits: Fits, least: float) -> tuple[Layout, list[st
         if not len(best):
             break
         merged = layout.merged(fits.rows(best), odds[best].item())
-        close = np.setdiff1d(np.flatnonzero(live & (odds > odds[best] - CLEAR_LEAD)), best)
+        close = np.setdiff1d(
+            np.flatnonzero(live & (odds > odds[best] - CLEAR_LEAD - UNSTEADY * np.abs(odds[best]))), best
+        )
         rivals = close[~merged.open(fits.rows(close)) & ~merged.obeys(fits.rows(close))]
         if len(rivals):
             waiting[best] = not judged_again(rivals)
