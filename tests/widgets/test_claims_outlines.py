@@ -22,7 +22,7 @@ NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 FINGERTIPS, SIDE_OF_PALM = [19, 34, 50, 67, 84], 8
 
 
-@pytest.mark.parametrize("number", range(1, 14))
+@pytest.mark.parametrize("number", range(1, len(NOTEBOOKS) + 1))
 def test_every_paragraph_of_claims_has_a_test(number):
     tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_claims*.py"))
     count = NOTEBOOKS[number - 1].read_text("utf-8").count("What you should have seen")

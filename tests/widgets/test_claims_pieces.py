@@ -25,7 +25,7 @@ def words(view):
     return " ".join(note.text for note in view.figure.layout.annotations)
 
 
-def test_several_groups_grow_and_three_pieces_that_meet_close_a_loop(view):
+def test_14a_several_groups_grow_and_three_pieces_that_meet_close_a_loop(view):
     joins, most_colours = [set(pair) for pair in view.whole.joins], 0
     triangles = 0
     for made in range(1, len(joins) + 1):
@@ -38,7 +38,7 @@ def test_several_groups_grow_and_three_pieces_that_meet_close_a_loop(view):
     assert triangles and most_colours >= 3  # grey, and two groups
 
 
-def test_in_the_whole_apple_refused_joins_want_an_edge_that_is_taken(view):
+def test_14a_in_the_whole_apple_refused_joins_want_an_edge_that_is_taken(view):
     assert {m.reason for m in view.whole.refused.values()} == {"a surer join has taken the edge"}
     assert len(view.whole.refused) > 2 and "taken the edge" in words(view)
 
@@ -47,7 +47,7 @@ def test_in_the_whole_apple_refused_joins_want_an_edge_that_is_taken(view):
     ("settings", "least", "most"),
     [({"wear": 0.3}, 1, 1), ({"wear": 1}, 6, 8), ({"loss": 30}, 2, 4), ({"kind": "fork", "wear": 0.3}, 2, 8)],
 )
-def test_wear_loss_and_thin_parts_leave_pieces_apart_but_not_wrong(view, settings, least, most):
+def test_14a_wear_loss_and_thin_parts_leave_pieces_apart_but_not_wrong(view, settings, least, most):
     assert least <= len(view.set(**settings).whole.groups) <= most and "none placed wrongly" in words(view)
 
 
