@@ -1,7 +1,7 @@
 """The fitted families of tests/benchmarks/contour_families.py, the first 20 hands, and poses of the built-in shapes.
 Seeds count from 0.
 
-A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated parts and 1% of the
+A logistic regression weighs the signs, and the threshold lets through 0.75% of the unrelated parts and 0.8% of the
 unrelated stretches. Confidence is fitted to the pairs by maximum likelihood, with those of related and unrelated shapes
 taken to be equally common.
 """
@@ -29,7 +29,7 @@ def fit():
         parts += [*trials.unrelated_parts(strangers, seed), *trials.true_parts(outlines, seed)]
         stretches += [*trials.unrelated_stretches(strangers, seed), *trials.true_stretches(outlines, seed)]
         stretches += trials.grafts(outlines, seed)
-    values = *_fit(_records(match_part, parts), 0.0075), *_fit(_records(match_stretch, stretches), 0.01)
+    values = *_fit(_records(match_part, parts), 0.0075), *_fit(_records(match_stretch, stretches), 0.008)
     return dict(zip(NAMES, values, strict=True))
 
 

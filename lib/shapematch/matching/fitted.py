@@ -29,10 +29,10 @@ STRETCH_WEIGHTS = (6.93, 1.86, 4.91, -7.82, -2.93, -4.09, 2.92, 0.48)
 # Topic: placements
 # The weights of a placement's rigid and bent leads over chance, of its own signs, and of 1.
 PART_EVIDENCE = (1.53, 6.4, -5.57)
-STRETCH_EVIDENCE = (0.6, 0.21, 0.04, 1.78, 0.39, 1.14, -1.08, -6.36)
+STRETCH_EVIDENCE = (0.6, 0.21, 0.04, 1.78, 0.39, 1.14, -1.08, -6.52)
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
 PART_CONFIDENCE = (1.11, 3.11, -4.36, 1.6)
-STRETCH_CONFIDENCE = (1.76, 2.26, -2.15, 0.99)
+STRETCH_CONFIDENCE = (1.76, 2.54, -2.31, 0.99)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search
