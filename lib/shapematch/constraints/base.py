@@ -43,7 +43,8 @@ class Constraint(ABC):
 
     def guide(self, L: Floats) -> Floats:
         """What the default filter draws by in place of L."""
-        return np.asarray((L / (L.max() or 1)) ** 6)
+        squares = np.square(L / (L.max() or 1))
+        return np.asarray(squares * squares * squares)
 
     def capacity(self, rows: int, columns: int) -> int:
         """The most pairs that a particle holds. Left to fill all of L, a grouping would say nothing."""

@@ -27,8 +27,8 @@ def labelled_outlines(pixels: Pixels, options: Options) -> dict[str, Floats]:
     numbers = not grey or pixels.itemsize > 1 or values[-1] <= max(64, 4 * len(values))
     certain = numbers and (background == 0 or (grey and values[0] in (0, 1) and np.mean(rim == background) < 0.9))
     background = 0 if certain else background
-    values = values[values != background]
-    index = np.where(labels == background, 0, np.searchsorted(values, labels).astype(np.int32) + 1)
+    values, bands = values[values != background], np.array_split(labels, 16)  # Ctrl-C waits for each band
+    index = np.vstack([(np.searchsorted(values, band).astype(np.int32) + 1) * (band != background) for band in bands])
     if not options.labels and not ((solid := _are_solid(index, len(values))) and certain):
         if solid:
             options.doubts[""] = "Even patches that touch are taken as one object. If each is one, pass labels=True."
