@@ -43,8 +43,8 @@ class Constraint(ABC):
 
     def guide(self, L: Floats) -> Floats:
         """What the default filter draws by in place of L."""
-        squares = np.square(L / (L.max() or 1))
-        return np.asarray(squares * squares * squares)
+        scaled = np.divide(L, L.max() or 1)
+        return np.asarray(np.power(scaled, 6, out=scaled))
 
     def capacity(self, rows: int, columns: int) -> int:
         """The most pairs that a particle holds. Left to fill all of L, a grouping would say nothing."""

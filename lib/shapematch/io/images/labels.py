@@ -60,5 +60,8 @@ def _are_solid(index: Pixels, count: int) -> bool:
     """Whether most patches have an inside, as the greys along a soft edge have not."""
     corner = index[:-1, :-1]
     solid = (corner == index[1:, :-1]) & (corner == index[:-1, 1:]) & (corner == index[1:, 1:])
-    areas, cores = (np.bincount(part, minlength=count + 1)[1:] for part in (index.ravel(), corner[solid]))
+    areas, cores = (
+        np.sum([np.bincount(band, minlength=count + 1)[1:] for band in np.array_split(part, 16)], axis=0)
+        for part in (index.ravel(), corner[solid])
+    )
     return bool(np.mean(cores > 0.3 * areas) >= 0.6)
