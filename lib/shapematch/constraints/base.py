@@ -118,7 +118,8 @@ def as_pairs(given: ArrayLike, shape: tuple[int, ...]) -> Ints:
 
 def chances(weights: Floats, allowed: Bools) -> Floats:
     """Weights to draw by: positive exactly where a pair is allowed."""
-    return np.asarray(np.maximum(weights / (weights.max() or 1), FAINTEST) * allowed)
+    scaled = np.divide(weights, weights.max() or 1)
+    return np.asarray(np.maximum(scaled, FAINTEST, out=scaled) * allowed)
 
 
 def draw_cells(weights: Floats, uniforms: Floats) -> list[tuple[int, int]]:
