@@ -87,6 +87,12 @@ def test_what_does_not_fit_is_not_found_and_does_not_overlap(a, b):
     assert sm.assemble([a, b]).groups == [[0], [1]]
 
 
+def test_a_piece_without_area_joins_nothing():
+    for seed in range(7, 13):
+        walk = sm.Contour(np.random.default_rng(seed).normal(size=(6, 2)).cumsum(axis=0))
+        assert not sm.join(walk, sm.Contour([(0, 0), (1 + seed / 7, 0), (2 + seed / 3.5, 0)])).found
+
+
 def test_a_speck_joins_nothing():
     speck = sm.perturb.scale(APPLE, 1e-3)
     assert not sm.join(speck, APPLE).found and sm.assemble([speck, APPLE]).groups == [[0], [1]]

@@ -123,12 +123,12 @@ def as_match(pieces: Pieces, fits: Fits, k: int, chance: float, doubt: str, refl
     (a, b), (turn, shift), seam = fits.pairs[k], fits.poses[k], fits.seams[k]
     source, target = pieces.contours[a // 2], pieces.contours[b // 2]
     steps = (seam["first"][0] + np.arange(max(seam["steps"][0], 2))) % pieces.sizes[a]
-    across = Contour(pieces.outlines[b][:, None].view(float))
-    feet = across.locate((turn * pieces.outlines[a][steps, None] + shift).view(float))
+    across = pieces.outlines[b]
+    knots = np.abs(np.diff(across, prepend=across[0], append=across[0])).cumsum()  # a Contour would drop repeats
+    laid = turn * pieces.outlines[a][steps, None] + shift
+    feet = knots[-1] * Contour(across[:, None].view(float)).locate(laid.view(float))
     laps = np.unwrap(np.append(pieces.positions[b], pieces.positions[b][0]), period=1)
-    ours, theirs = (
-        np.unwrap(along, period=1) for along in (pieces.positions[a][steps], np.interp(feet, across.knots, laps))
-    )
+    ours, theirs = (np.unwrap(along, period=1) for along in (pieces.positions[a][steps], np.interp(feet, knots, laps)))
     theirs = np.sort(theirs)[:: 1 if theirs[-1] > theirs[0] else -1]
     carry, transform = PositionMap(source, target, ours, theirs), pieces.transform(fits.pairs[k], fits.poses[k])
     positions = source.standard_positions(SAMPLES), target.standard_positions(SAMPLES)

@@ -56,7 +56,7 @@ def register(
         for i in range(k - 1):
             strains[i] = trial[i + 1] - trial[i] - 2 * reach
             strained += strains[i] ** 2
-        tension = (evenness * length / (2 * reach)) ** 2 if reach else 0.0
+        tension = (evenness * length) ** 2 / (4 * reach**2 + 1e-20)
         energy = (_inner(columns[4], weighted[4]) + tension * strained) / k
         if energy < least:
             converged, least = energy > least * (1 - 1e-3), energy
@@ -141,7 +141,8 @@ def _at(path: Path, position: float) -> complex:
     points, knots, closed = path
     position = position - np.floor(position) if closed else min(max(position, 0.0), 1.0)
     low, high = 0, len(knots) - 1
-    guess = min(int(position * high), high - 1)  # right at once if the knots are evenly spaced
+    # Right at once if the knots are evenly spaced, and in bounds even after a singular step has left no number.
+    guess = min(max(int(position * high), 0), high - 1)
     if knots[guess] <= position <= knots[guess + 1]:
         low, high = guess, guess + 1
     while high - low > 1:
