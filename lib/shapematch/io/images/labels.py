@@ -60,8 +60,5 @@ def _are_solid(index: Pixels, count: int) -> bool:
     """Whether most patches have an inside, as the greys along a soft edge have not."""
     corner = index[:-1, :-1]
     solid = (corner == index[1:, :-1]) & (corner == index[:-1, 1:]) & (corner == index[1:, 1:])
-    areas, cores = (
-        np.sum([np.bincount(band, minlength=count + 1)[1:] for band in np.array_split(part, 16)], axis=0)
-        for part in (index.ravel(), corner[solid])
-    )
+    areas, cores = (np.histogram(part, count, (0.5, count + 0.5))[0] for part in (index, corner[solid]))
     return bool(np.mean(cores > 0.3 * areas) >= 0.6)
