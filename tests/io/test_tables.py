@@ -119,6 +119,22 @@ def test_numbered_specimens_under_any_heading(table):
     assert list(sm.read_all(table("wing,x,y\n" + rows))) == ["0", "1"]
 
 
+@pytest.mark.parametrize("heading", ["name", "specimen", "group"])
+@pytest.mark.parametrize("row", [0, 3])
+def test_a_mistyped_name_merges_no_specimens_and_is_said(table, heading, row):
+    names = ["LEAF" if k == row else "leaf" for k in range(8)] + 8 * ["oak"]
+    text = f"{heading},x,y\n" + "".join(f"{name},{k}.5,{k * k % 7}.25\n" for k, name in enumerate(names))
+    with pytest.warns(match="unlike the rest in its name"):
+        shapes = sm.read_all(table(text))
+    assert {name: len(shape) for name, shape in shapes.items()} == {"leaf": 7, "LEAF": 1, "oak": 8}
+
+
+def test_a_few_odd_labels_do_not_split_one_shape(table):
+    kinds = [{4: "galaxy", 9: "nebula"}.get(k, "star") for k in range(16)]
+    text = "kind,x,y\n" + "".join(f"{kind},{k}.5,{k * k % 7}.25\n" for k, kind in enumerate(kinds))
+    assert len(sm.read(table(text))) == 16
+
+
 def test_a_category_does_not_split_a_table(table):
     rows = "".join(f"{k},{'AB'[k > 3]},{k}.5,2\n" for k in range(8))
     assert len(sm.read(table("id,type,x,y\n" + rows))) == 8

@@ -60,8 +60,7 @@ def _contrast(pixels: Pixels, background: Floats) -> Floats:
 def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
     """The contrast against a smooth surface fitted to the background, and the scatter about that surface."""
     smooth = scipy.ndimage.gaussian_filter(pixels, (1, 1, 0), output=np.float32)
-    rows, columns = (np.linspace(0, n - 1, SAMPLES).round().astype(int) for n in pixels.shape[:2])
-    sampled = np.ix_(rows, columns)
+    sampled = np.ix_(*(np.linspace(0, n - 1, SAMPLES).round().astype(int) for n in pixels.shape[:2]))
     weights, plain = _fit_background(smooth[sampled])
     down, across = (_powers(n).astype(np.float32) for n in pixels.shape[:2])
     background = np.tensordot(down, across @ weights.astype(np.float32), 1)

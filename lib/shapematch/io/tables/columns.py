@@ -53,8 +53,8 @@ def _add_long(table: Table, axes: list[int], name: str, options: Options) -> Non
     _check_values(xy, table.lines, bool(point) and names != [name], options)
     strays = [label for label in point.values if not str(label).isdecimal()] if point and not point.whole else []
     sums = len(xy) > 4 and all(abs(column.sum() - 2 * column[-1]) < 1e-3 * abs(column[-1]) for column in xy.T)
-    if sums or (len(strays) == 1 and point and len(point.values) > 3):
-        options.doubt("", "A row is unlike the rest in its id, or is their sum. If it is no point, remove it.")
+    if sums or (len(strays) == 1 and point and len(point.values) > 3) or np.bincount(groups).min() == 1 < len(names):
+        options.doubt("", "A row is unlike the rest in its name or id, or is their sum. Mend it or remove it.")
     for key, own in zip(distinct(names), np.split(rows, np.cumsum(np.bincount(groups))[:-1]), strict=True):
         options.add(key, xy.take(own, 0), None, None if ids is None else ids[own], y_down=y_down, spherical=spherical)
 

@@ -48,7 +48,8 @@ class Labels:
         """Whether this column runs in blocks within the groups, or tells their repeated ids apart."""
         if self.role == "point" or not groups.max() < (parts := self.within(groups)).max():
             return False
-        blocks = np.count_nonzero(np.diff(parts)) == parts.max() < len(groups) // 3 and "" not in self.values
+        slips = np.sum(sizes == 1) if np.sum((sizes := np.bincount(parts)) > 1) > 1 else 0  # a typo breaks its block
+        blocks = np.count_nonzero(np.diff(parts)) - slips <= parts.max() < len(groups) // 3 and "" not in self.values
         pairing = parts.max() < len(groups) // 2 and any(c.is_distinct(parts) and c.repeats(groups) for c in counters)
         return bool((self.role == "specimen" and len(self.values) < len(groups)) or blocks or pairing)
 
