@@ -154,12 +154,13 @@ def test_adjusting_all_poses_together_lessens_the_error(monkeypatch):
     assert adjusted < 0.9 * error()
 
 
-def test_most_jittered_shapes_are_restored():
+@pytest.mark.parametrize(("jitter", "seeds", "least"), [(0.001, range(8), 6), (0.003, range(3000, 3016), 9)])
+def test_most_jittered_shapes_are_restored(jitter, seeds, least):
     restored = 0
-    for seed, truth in enumerate(broken_shapes(shattered, range(3000, 3016))):
-        whole = sm.assemble(jittered(truth, 0.003, seed))
+    for seed, truth in enumerate(broken_shapes(shattered, seeds)):
+        whole = sm.assemble(jittered(truth, jitter, seed))
         restored += len(whole.groups) == 1 and not misplaced(whole, truth)
-    assert restored >= 9
+    assert restored >= least
 
 
 def test_one_piece_is_a_group_and_names_stay_text():

@@ -51,6 +51,12 @@ def test_14a_wear_loss_and_thin_parts_leave_pieces_apart_but_not_wrong(view, set
     assert least <= len(view.set(**settings).whole.groups) <= most and "none placed wrongly" in words(view)
 
 
+def test_a_misplaced_piece_is_crossed_and_counted(view, monkeypatch):
+    monkeypatch.setattr("shapematch.widgets.pieces.misplaced", lambda whole, truth, groups: [3])
+    labels = [text for trace in view.set(refusal=0).figure.data if trace.mode == "text" for text in trace.text]
+    assert [text for text in labels if "✗" in text] == ["3 ✗"] and "1 placed wrongly" in words(view)
+
+
 def test_a_scan_is_put_together_and_a_shape_leads_back(view):
     picture = Image.new("L", (1800, 1200), 245)
     for k, piece in enumerate(shattered(sm.datasets.shape("apple"), 6, 1)):

@@ -43,7 +43,7 @@ class Constraint(ABC):
 
     def guide(self, L: Floats) -> Floats:
         """What the default filter draws by in place of L."""
-        scaled = np.divide(L, L.max() or 1)
+        scaled = np.divide(L, L.max() or 1)  # one new matrix a call, since Ctrl-C waits for each
         return np.asarray(np.power(scaled, 6, out=scaled))
 
     def capacity(self, rows: int, columns: int) -> int:

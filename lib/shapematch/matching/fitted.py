@@ -19,7 +19,7 @@ PAIR_WEIGHTS = (9.5, -0.4, 0.1)  # of the signs that a pair is right, given the 
 # Topic: parts
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
 WHOLE_BLUR = 0.002  # that of the outline
-EVENNESS = 0.03  # the price of slipping along the contour, in a rigid fit
+EVENNESS = 0.03  # the price of slipping along the contour
 BENT_BELOW = 7  # a part is bent if its supple energy is below this many times its rigid one, and else jittered
 
 # Topic: stretches

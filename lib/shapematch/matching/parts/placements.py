@@ -32,7 +32,7 @@ class Placement:
     signs: tuple[float, ...] = ()
     #: Why it cannot count as found, however well it fits.
     doubt: str = ""
-    #: Whether the two differ by more than a similarity and jitter, which leaves each pair less sure.
+    #: Whether the two differ by more than a similarity and jitter, so that it is polished elastically.
     bent: bool = False
     #: What a named method chose, and from which matrix.
     pairs: Ints | None = None
