@@ -2,6 +2,7 @@
 
 import numpy as np
 from tests.benchmarks.harness import Figure, data_folder, peak_megabytes, race, seconds
+from tests.benchmarks.part_cases import countries
 
 import shapematch as sm
 from shapematch.experiments.clouds import SHARING, CloudTrial, bent_copy, shared_component
@@ -97,6 +98,12 @@ def accuracy():
             yield Figure(f"{name}, {what}: mean error", summary(results))
     results = run([bent_copy(surface("bunny", 2000, seed), 0.15, seed=seed) for seed in range(3)])
     yield Figure("Bunny, 2,000 points in 3D, bent: mean error", summary(results))
+
+    lands = [land for land in countries() if len(land) >= 60][:20]
+    for count in (600, 2000):
+        results = run([bent_copy(sm.Points(c.resample(count).points), 0.1, seed=k) for k, c in enumerate(lands)])
+        right = np.mean([case.right(found.pairs, 1e-9).sum() / count for case, found in results])
+        yield Figure(f"{len(lands)} countries as {count:,} evenly spaced points, bent: exactly right", f"{right:.1%}")
 
     pairs = [shared_component(*names, seed=seed) for names in SHARING for seed in range(1000, 1030)]
     peer = np.mean([miss(cpd_from_twelve_turns(case.source.points, case.target.points)[0], case) for case in pairs])

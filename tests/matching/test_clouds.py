@@ -12,6 +12,11 @@ from tests.benchmarks.bench_point_verdicts import CLOUDS, copies, strangers, str
 import shapematch as sm
 from shapematch.experiments.clouds import bent_copy, pattern_in_clutter, rivals, shared_component, shell
 from shapematch.experiments.posing import random_pose
+from shapematch.matching.clouds.em import converge
+from shapematch.matching.clouds.problem import Cloud, Problem
+from shapematch.matching.clouds.slips import unslipped
+from shapematch.matching.clouds.starts import likeliest_pose
+from shapematch.matching.settings import Settings
 
 FILTER = sm.ParticleFilter(particles=10)
 GLYPH = sm.datasets.character("mother", 90)
@@ -224,3 +229,19 @@ def test_the_filter_finds_the_fish_in_clutter(data):
     arrays = np.load(data / "fish" / "fish_outlier.npz")
     cases = [known_rows(arrays["model_3"][k], arrays["target_3"][k]).posed(k) for k in range(16, 32)]
     assert np.mean([case.error(match(case.source, case.target, FILTER)) for case in cases]) < 0.05
+
+
+@pytest.mark.parametrize("count", [600, 1500])
+@pytest.mark.parametrize("name", ["camel", "apple", "fish", "cat"])
+def test_points_in_a_row_do_not_slip_onto_their_neighbours_partners(name, count):
+    case = bent_copy(sm.Points(sm.datasets.shape(name).resample(count).points), 0.1, seed=count).posed(1)
+    assert case.right(match(case.source, case.target).pairs, 1e-9).sum() == count
+
+
+def test_a_row_that_has_slipped_is_put_back():
+    row = np.column_stack([np.linspace(0, 10, 200), np.sin(np.linspace(0, 3, 200))])
+    problem = Problem(Cloud(sm.Points(row)), Cloud(sm.Points(row)), Settings("deformable"))
+    off_by_one = problem.places([(k, k + 1) for k in range(199)])
+    slipped = converge(problem, converge(problem, likeliest_pose(problem, off_by_one), off_by_one).warp)
+    own = [(k, k) for k in range(200)]
+    assert slipped.chance_of(own).max() < 0.01 and unslipped(slipped).chance_of(own).min() > 0.99

@@ -25,6 +25,7 @@ class Stage(NamedTuple):
     survivors: int
     margin: float = 0.2  # a warp drops out when it trails by this much log likelihood a point
     apart: float = 0.0  # or when it lies this close to a better one, in radii of the field
+    momentum: float = 0.0  # the share of its last move that a point is expected to make again
 
 
 QUICK = (
@@ -48,7 +49,9 @@ VARIED = tuple(
     stage._replace(survivors=survivors, margin=np.inf, apart=apart)
     for stage, survivors, apart in zip(PATIENT, (32, 10, 6), (0.3, 0.5, 0.5), strict=True)
 )
-LARGE = Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
+#: Follows the others if they have not seen every point: in the plane, and in space. Points slide along a curve
+#: far more freely than over a surface, so they take longer to reach their partners.
+LARGE = Stage(2500, 24, 56, (0.05, 0.005), (15, 15), 4, momentum=0.75), Stage(1500, 24, 16, (0.05, 0.02), (1, 1), 4)
 FINEST = 0.5  # the least blur, in gaps between points
 PIN = 0.3  # the weight of a pin, in log likelihood a point
 
@@ -56,7 +59,9 @@ PIN = 0.3  # the weight of a pin, in log likelihood a point
 def anneal(problem: Problem, warps: Warps, stages: tuple[Stage, ...]) -> tuple[Warps, Floats]:
     """The best few warps, best first, with their scores."""
     warps = warps.take(np.array(distinct(warps(*problem.at(slice(24))), 0.1, len(warps))))
-    for stage in stages + (LARGE._replace(margin=stages[-1].margin),) * (problem.capacity > 600):
+    if problem.capacity > stages[-1].points * problem.room:
+        stages = (*stages, LARGE[problem.room - 1]._replace(margin=stages[-1].margin))
+    for stage in stages:
         warps, scores = _run(problem, warps, stage)
         misses = warps(*problem.at(problem.pins[:, 0])) - problem.field.points[problem.pins[:, 1]]
         scores -= PIN * np.log1p((misses**2).sum(axis=2) / (0.1 * warps.scales[:, None]) ** 2).sum(axis=1)
@@ -79,10 +84,12 @@ def _run(problem: Problem, warps: Warps, stage: Stage) -> tuple[Warps, Floats]:
     vacancy = np.ones((len(warps), len(field)), np.float32)
     finest = FINEST * usual_gap(field)
     first, last = np.transpose([stage.blur, stage.stiffness])
+    moved = warps(*problem.at(slice(len(pattern))))
     for blur, stiffness in np.geomspace(first, last, stage.steps):
         variances = np.maximum(blur * warps.scales, finest) ** 2
-        moved = warps(*problem.at(slice(len(pattern)))).astype(np.float32)
-        goals, weights, scores = _assign(moved, axes, rarity, variances, vacancy)
+        before, moved = moved, warps(*problem.at(slice(len(pattern))))
+        ahead = (moved + stage.momentum * (moved - before)).astype(np.float32)
+        goals, weights, scores = _assign(ahead, axes, rarity, variances, vacancy)
         scores -= warps.energies
         warps = warps.posed(pattern, goals, weights, problem.scales)
         warps = warps.bent(pattern, basis, goals, weights / variances[:, None], stiffness)

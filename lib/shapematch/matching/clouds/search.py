@@ -8,6 +8,7 @@ from shapematch.matching.clouds.annealing import PATIENT, Stage, anneal
 from shapematch.matching.clouds.em import FIRST_NOISE, converge
 from shapematch.matching.clouds.fit import Fit
 from shapematch.matching.clouds.problem import Problem
+from shapematch.matching.clouds.slips import unslipped
 from shapematch.matching.clouds.warps import Warps
 
 LOPSIDED = 2.5  # a cloud with this many times the points of the other is not warped onto it
@@ -49,7 +50,7 @@ def _refine(problem: Problem, starts: Warps, stages: tuple[Stage, ...]) -> list[
     fits: list[Fit] = []
     for h, score in enumerate(scores):
         if score > scores[0] - TWIN or not any(fit.conclusive or fit.overlaid for fit in fits):
-            fits.append(converge(problem, warps.take(np.array([h]))))
+            fits.append(unslipped(converge(problem, warps.take(np.array([h])))))
     return _ranked(fits)
 
 
