@@ -11,8 +11,9 @@ from scipy import ndimage
 from skimage.measure import find_contours
 
 import shapematch as sm
+from shapematch.geometry.coordinates import signed_area
 from shapematch.io.images import trace
-from shapematch.io.images.boundaries import enclosed_area, outer_boundaries
+from shapematch.io.images.boundaries import outer_boundaries
 
 ROWS, COLUMNS = np.mgrid[:180, :240]
 
@@ -47,7 +48,7 @@ def test_boundaries_agree_with_scikit_image(seed):
     field = np.where(ndimage.binary_fill_holes(field > 0), np.abs(field), field)
     theirs = find_contours(field, 0, fully_connected="high")
     ours = outer_boundaries(field, 0)
-    assert sorted(map(enclosed_area, ours)) == pytest.approx(sorted(map(enclosed_area, theirs)), abs=1e-4)
+    assert sorted(map(signed_area, ours)) == pytest.approx(sorted(abs(signed_area(xy)) for xy in theirs), abs=1e-4)
 
 
 def test_soft_edges_are_traced_within_a_fraction_of_a_pixel():

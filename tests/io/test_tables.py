@@ -391,3 +391,10 @@ def test_each_axis_may_have_a_unit_of_its_own(table, text, first):
 def test_what_only_looks_like_coordinates_is_asked_about(table, text, message):
     with pytest.raises(ValueError, match=message):
         sm.read_all(table(text))
+
+
+@pytest.mark.parametrize("rows", [5, 50_000])
+@pytest.mark.parametrize("before", [0, 500])
+def test_an_open_quote_is_named_however_much_it_would_swallow(before, rows):
+    with pytest.raises(ValueError, match="quote is never closed"):
+        sm.read_all({"t.csv": ("x,y\n" + "3,4\n" * before + '"1,2\n' + "3,4\n" * rows).encode()})

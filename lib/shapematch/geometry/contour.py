@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapematch._numeric import Floats, check_count
-from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates, spread
+from shapematch.geometry.coordinates import MAX_MAGNITUDE, MAX_POINTS, as_coordinates, signed_area, spread
 from shapematch.geometry.feet import nearest_positions
 
 
@@ -56,8 +56,7 @@ class Contour:
     @cached_property
     def area(self) -> float:
         """The enclosed area, positive when the vertices run anticlockwise (with y upwards)."""
-        x, y = (self.points - self.points[0]).T
-        return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+        return signed_area(self.points)
 
     @property
     def sense(self) -> int:

@@ -56,6 +56,12 @@ def spread(points: Floats) -> float:
     return float(np.sqrt(np.vdot(centred, centred) / len(points)))
 
 
+def signed_area(outline: Floats) -> float:
+    """Positive when the vertices run anticlockwise, with y upwards."""
+    x, y = (outline - outline[0]).T
+    return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
 def relative_residual(moved: Floats, goals: Floats) -> float:
     """The root mean square gap between two sets of rows, over the spread of the second."""
     gaps = moved - goals

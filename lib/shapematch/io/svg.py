@@ -13,7 +13,8 @@ from bs4 import BeautifulSoup
 from shapely.affinity import affine_transform
 
 from shapematch._numeric import Floats
-from shapematch.io.images.boundaries import enclosed_area, numbered
+from shapematch.geometry.coordinates import signed_area
+from shapematch.io.images.boundaries import numbered
 from shapematch.io.options import Options, check_size
 
 Mark = tuple[Any, float]  # a shapely geometry, and the lightness of its darkest paint, from 0 to 1
@@ -52,7 +53,7 @@ def read_svg(data: bytes, name: str, options: Options) -> None:
             options.doubt(key, "It runs off the page, and is read whole.")
         if ink and any(line.crosses(piece.buffer(-slack)) for piece in filter(line.intersects, white)):
             options.doubt(key, "A white piece lies across its outline, and is ignored.")
-        if enclosed_area(xy) > 0.9 * line.envelope.area and any(map(line.envelope.buffer(-slack).covers, pieces)):
+        if abs(signed_area(xy)) > 0.9 * line.envelope.area and any(map(line.envelope.buffer(-slack).covers, pieces)):
             options.doubt(key, "It may be a frame or a background: it is a rectangle round other pieces.")
 
 
@@ -165,7 +166,7 @@ def _painted(element: Element, style: Style) -> list[Mark]:
     shape.render(ppi=96, width=style["viewport"][0], height=style["viewport"][1])
     for run in svg.Path(*shape.segments(transformed=False)).as_subpaths():
         xy = np.concatenate(list(map(_vertices, run)))
-        if (filled or np.hypot(*(xy[-1] - xy[0])) <= MEETS * _extent(xy)) and enclosed_area(xy) > 0:
+        if (filled or np.hypot(*(xy[-1] - xy[0])) <= MEETS * _extent(xy)) and signed_area(xy):
             rings.append(shapely.Polygon(xy))
         elif _extent(xy) > 0 and (stroke != UNPAINTED or not filled):
             strokes.append(xy)

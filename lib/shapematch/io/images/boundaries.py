@@ -3,7 +3,7 @@
 import numpy as np
 
 from shapematch._numeric import Floats, Ints, kernel
-from shapematch.geometry.coordinates import MAX_POINTS
+from shapematch.geometry.coordinates import MAX_POINTS, signed_area
 from shapematch.io.options import Options
 
 MAX_OBJECTS = 20_000
@@ -37,7 +37,7 @@ def outer_boundaries(field: Floats, share: float = SPECK) -> list[Floats]:
 
 def numbered(outlines: dict[int, Floats], name: str, options: Options, prefix: str = "") -> dict[str, int]:
     """Those that are large enough to be shapes, by number. One that stands alone takes the file's name."""
-    areas = {k: enclosed_area(xy) for k, xy in outlines.items()}
+    areas = {k: abs(signed_area(xy)) for k, xy in outlines.items()}
     least = SMALL * max(areas.values())
     for x, y in (outlines[k].mean(axis=0) for k in areas if areas[k] < least):
         options.left_out[f"{prefix}object at ({x:.4g}, {y:.4g})"] = "It has under a tenth of the largest one's area."
@@ -48,11 +48,6 @@ def numbered(outlines: dict[int, Floats], name: str, options: Options, prefix: s
 def smoothed(outline: Floats) -> Floats:
     """Without the steps of the pixel grid, which would make slanting edges longer than upright ones."""
     return np.asarray((np.roll(outline, 1, axis=0) + 2 * outline + np.roll(outline, -1, axis=0)) / 4)
-
-
-def enclosed_area(outline: Floats) -> float:
-    x, y = (outline - outline[0]).T
-    return abs(float(x[:-1] @ y[1:] - x[1:] @ y[:-1])) / 2
 
 
 @kernel

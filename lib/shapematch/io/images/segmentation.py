@@ -7,7 +7,8 @@ import scipy
 from numpy.typing import NDArray
 
 from shapematch._numeric import Bools, Floats
-from shapematch.io.images.boundaries import enclosed_area, outer_boundaries
+from shapematch.geometry.coordinates import signed_area
+from shapematch.io.images.boundaries import outer_boundaries
 from shapematch.io.options import Foreground
 
 Pixels = NDArray[Any]
@@ -52,8 +53,7 @@ def _contrast(pixels: Pixels, background: Floats) -> Floats:
     change = np.subtract(pixels, background, dtype=np.float32)
     if change.shape[-1] == 1:
         return np.abs(change[..., 0], out=change[..., 0])
-    brightness = change @ np.full(3, 1 / 3, np.float32)
-    total = np.einsum("...c,...c->...", change, change) / 3
+    brightness, total = (each @ np.full(3, 1 / 3, np.float32) for each in (change, change * change))
     return np.asarray(np.sqrt(np.abs(CHROMA**2 * total - (CHROMA**2 - 1) * brightness**2)))
 
 
@@ -64,7 +64,7 @@ def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
     weights, plain = _fit_background(smooth[sampled])
     down, across = (_powers(n).astype(np.float32) for n in pixels.shape[:2])
     background = np.tensordot(down, across @ weights.astype(np.float32), 1)
-    brightest = np.abs(smooth).max()
+    brightest = max(-(low := smooth.min()), high := smooth.max())
     contrast = _contrast(smooth, background) / brightest
     light = np.maximum(background[..., background.shape[2] // 2] / brightest, 0.3)
     # A lamp scales the contrast with the background, whereas glare brightens the background alone.
@@ -72,7 +72,7 @@ def _under_uneven_light(pixels: Pixels) -> tuple[Floats, float]:
     logs = np.log(contrast[sampled][strong])
     if strong.any() and (logs - np.log(light[sampled][strong])).std() < logs.std():
         contrast /= light
-    return contrast, float(1.5 * np.median(contrast[sampled][plain]) + 0.002 * np.ptp(smooth) / brightest)
+    return contrast, float(1.5 * np.median(contrast[sampled][plain]) + 0.002 * (high - low) / brightest)
 
 
 def _powers(n: int) -> Floats:
@@ -89,8 +89,8 @@ def _fit_background(sample: Floats) -> tuple[Floats, Bools]:
     for step, degree in enumerate((1, 1, 2, 2, 2, 2, 4, 4, 4, 4)):
         typical = np.median(misfit[rim])
         plain = rim & (misfit <= 1.5 * typical) if step < 4 else misfit <= 4 * typical + 0.01 * np.ptp(colours)
-        used = terms[plain] * (degrees <= degree)
-        weights = np.linalg.solve(used.T @ used + 1e-6 * np.eye(len(degrees)), used.T @ colours[plain])
+        used = terms.compress(plain, axis=0) * (degrees <= degree)
+        weights = np.linalg.solve(used.T @ used + 1e-6 * np.eye(len(degrees)), used.T @ colours.compress(plain, axis=0))
         misfit = _contrast(colours, terms @ weights)
     return weights.reshape(5, 5, -1), plain.reshape(SAMPLES, SAMPLES)
 
@@ -107,7 +107,7 @@ def _edge_level(contrast: Floats, noise: float, share: float | None) -> float:
     levels = max(tone / 2, 5 * noise) / STEP ** np.arange(-1, 12)
     levels = levels[levels > FAINTEST * noise]
     traced = [outer_boundaries(_coarse(contrast)[0] - np.float32(level)) for level in levels]
-    areas = np.array([sum(map(enclosed_area, outlines)) for outlines in traced]) + 1
+    areas = np.array([sum(map(signed_area, outlines)) for outlines in traced]) + 1
     # A shadow that closes a gap adds area but no pixels. Only a line that closes an outline may do so.
     added = np.minimum(np.diff(areas), np.diff([np.count_nonzero(_coarse(contrast)[0] > level) for level in levels]))
     change, best = np.append(0, np.abs(areas[2:] - areas[:-2]) / areas[1:-1]), 1
@@ -127,8 +127,8 @@ def unsteady(field: Floats, outlines: list[Floats]) -> list[bool]:
         return [False] * len(outlines)
     others = [step * np.vstack([(-9, -9), *outer_boundaries(small - shift, 0.001)]) for shift in shifts]
     trees = list(map(scipy.spatial.KDTree, others))
-    moves = [max(np.quantile(tree.query(xy)[0], 0.95) for tree in trees) for xy in outlines]
-    return [bool(move > 2 * step + 0.02 * enclosed_area(xy) ** 0.5) for move, xy in zip(moves, outlines, strict=True)]
+    moves = [max(np.quantile(tree.query(xy[:: 1 + len(xy) // 400])[0], 0.95) for tree in trees) for xy in outlines]
+    return list(map(bool, moves > 2 * step + 0.02 * np.abs(list(map(signed_area, outlines))) ** 0.5))
 
 
 def _coarse(field: Floats) -> tuple[Floats, int]:

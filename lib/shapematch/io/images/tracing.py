@@ -8,7 +8,8 @@ from PIL import Image
 
 from shapematch._numeric import Floats
 from shapematch.geometry.contour import Contour
-from shapematch.io.images.boundaries import enclosed_area, numbered, outer_boundaries, smoothed
+from shapematch.geometry.coordinates import signed_area
+from shapematch.io.images.boundaries import numbered, outer_boundaries, smoothed
 from shapematch.io.images.decoding import check_pixels, pages
 from shapematch.io.images.labels import labelled_outlines
 from shapematch.io.images.segmentation import BLANK, Pixels, object_field, plain_background, unsteady
@@ -31,7 +32,7 @@ def trace(
     ([50.0, 30.0], 20)
     """
     outlines, _ = _outlines(channels(np.asarray(image)), Options(foreground=foreground, threshold=threshold))
-    return Contour(max(outlines, key=enclosed_area), name=name, y_down=True)
+    return Contour(max(outlines, key=signed_area), name=name, y_down=True)
 
 
 def thumbnail(data: bytes, side: int) -> tuple[Pixels, float]:
@@ -102,12 +103,12 @@ def _outlines(pixels: Pixels, options: Options) -> tuple[list[Floats], list[bool
     if not (outlines := outer_boundaries(field)):
         raise ValueError(BLANK)
     low, high = outlines[0].min(axis=0), outlines[0].max(axis=0)
-    if enclosed_area(outlines[0]) > max(0.99 * np.prod(high - low), 0.85 * field.size) and (high - low).min() > 12:
+    if signed_area(outlines[0]) > max(0.99 * np.prod(high - low), 0.85 * field.size) and (high - low).min() > 12:
         # This is only a frame round the picture, if there is something within it.
         margin = 2 + 0.02 * (high - low).min()
         (left, top), (right, bottom) = (low + margin).astype(int), (high - margin).astype(int)
         with suppress(ValueError):
             inner, doubtful = _outlines(pixels[top:bottom, left:right], options)
-            if max(map(enclosed_area, inner)) > 0.02 * (right - left) * (bottom - top):
+            if max(map(signed_area, inner)) > 0.02 * (right - left) * (bottom - top):
                 return [xy + np.array([left, top]) for xy in inner], doubtful
     return [smoothed(xy) for xy in outlines], unsteady(field, outlines)

@@ -1,5 +1,6 @@
 """From text or a worksheet to a table. Each row is a title, the header, units, a remark, a total, or data."""
 
+import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,24 +31,22 @@ _STATISTIC = re.compile(rf"{_SUMMARY.pattern}|s\.?d\.?|std(ev)?|min|max|median|c
 
 def text_table(data: bytes, options: Options) -> Table:
     check_size(len(data), MAX_TEXT_BYTES)
-    text = options.text(data).rstrip().encode()
-    lines = [line[0].decode() for line in islice(re.finditer(rb"[^\r\n]+", text), HEAD)] or ["-"]
+    text = options.text(data).rstrip()
+    lines = [line[0] for line in islice(re.finditer(r"[^\r\n]+", text), HEAD)] or ["-"]
     separator, table = _separator(lines[-12:]), None
-    head = _rows(text, separator, lines, HEAD)
+    head = _rows(text, separator, HEAD)
     names, start, model = header = find_header(head, options, separator == _SPACES)
     points_are_decimal = options.decimal != "," and separator != ";" and (any(names) or "." in head[start][0])
-    if len(head) == HEAD and points_are_decimal and not _SUMMARY.search(text[-999:].decode(errors="ignore")):
+    if len(head) == HEAD and points_are_decimal and not _SUMMARY.search(text[-999:]):
         with suppress(ValueError):  # the quick way, for nothing but full rows of data
             axes = [k for each in axis_sets(*names) for k in each.columns] or model
-            frame = _parse(text, separator, [float if k in axes else object for k in range(len(names))], start)
-            columns = [column.to_numpy() for _, column in frame.items()]
+            columns = _columns(text, separator, [float if k in axes else object for k in range(len(names))], start)
             if not any("" in column or "#" in "".join(column) for column in columns if column.dtype == "O"):
-                table = Table(names, columns, np.arange(len(frame)) + start + 1)
+                table = Table(names, columns, np.arange(len(columns[0])) + start + 1)
     if table is None:
-        rows = head if len(head) < HEAD else _rows(text, separator, text.decode().splitlines())
-        table = tidy_table(rows, header, options, separator == _SPACES)
+        table = tidy_table(head if len(head) < HEAD else _rows(text, separator), header, options, separator == _SPACES)
     table.separator, table.title = separator, " ".join(map(" ".join, head[max(start - 4, 0) : start]))
-    table.y_down = (text[:2] in (b" ,", b" \t") and "X" in names) or None  # as ImageJ's Results begin
+    table.y_down = (text[:2] in (" ,", " \t") and "X" in names) or None  # as ImageJ's Results begin
     return table
 
 
@@ -63,21 +62,25 @@ def _separator(lines: list[str]) -> str:
     return max([*(mark for mark in "\t;|," if mark in "".join(sample)), None], key=merit) or _SPACES
 
 
-def _parse(text: bytes, separator: str, types: list[type], skip: int, count: int | None = None) -> Any:
-    if len(types) * len(text) > MAX_CELLS and len(types) * max(map(text.count, b"\r\n")) > MAX_CELLS:
-        raise ValueError(f"A table may hold at most {MAX_CELLS:,} cells. Keep only the columns that you need.")
-    as_written = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True, "sep": separator}
+def _columns(text: str, separator: str, types: list[type], skip: int) -> list[Any]:
+    as_written = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True, "low_memory": False}
     columns = {"names": range(len(types)), "dtype": dict(enumerate(types)) if len(set(types)) > 1 else types[0]}
-    try:
-        frame = pd.read_csv(BytesIO(text), skiprows=skip, nrows=count, low_memory=False, **columns, **as_written)
-    except pd.errors.ParserError as error:
-        raise ValueError(f"It is not one table, or a quote is never closed ({str(error).strip()}).") from None
-    return frame.reset_index() if frame.index.dtype != int else frame
+    frame = pd.read_csv(BytesIO(text.encode()), sep=separator, skiprows=skip, **columns, **as_written)
+    return [cells.to_numpy() for _, cells in (frame.reset_index() if frame.index.dtype != int else frame).items()]
 
 
-def _rows(text: bytes, separator: str, lines: list[str], count: int | None = None) -> list[Row]:
-    width = 1 + max(len(line.split()) if separator == _SPACES else line.count(separator) for line in lines)
-    return [tuple(map(str.strip, row)) for row in _parse(text, separator, [object] * width, 0, count).values.tolist()]
+def _rows(text: str, separator: str, count: int | None = None) -> list[Row]:
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(\r\n?|\n|$)", text))  # the last is empty
+    if separator == _SPACES:
+        lines, separator = (line.replace("\t", " ") for line in lines), " "
+    with suppress(csv.Error):  # a cell has grown too long
+        rows = list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), count))
+        if len(rows) == count or not rows.pop():
+            width = max(map(len, rows), default=0)
+            if width * len(text) > MAX_CELLS and width * max(map(text.count, "\r\n")) > MAX_CELLS:
+                raise ValueError(f"A table may hold at most {MAX_CELLS:,} cells. Keep only the columns that you need.")
+            return [(*map(str.strip, row), *[""] * (width - len(row))) for row in rows]
+    raise ValueError("It is not one table, or a quote is never closed.")
 
 
 def sheets(data: bytes, options: Options) -> Iterator[tuple[str, list[Row]]]:
