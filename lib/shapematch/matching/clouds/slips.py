@@ -33,11 +33,11 @@ def _may_have_slipped(fit: Fit) -> bool:
 
 
 def _fullest_pairs(fit: Fit) -> Ints:
-    """The closest one-to-one pairs, if staying single costs as much as moving every point on by one."""
+    """The closest one-to-one pairs, if staying single costs more than moving every point on by one."""
     (n, k), field = fit.options.shape, fit.problem.field
     squares = ((field.points[fit.options] - fit.moved[:, None]) ** 2).sum(axis=2) / fit.problem.spacing**2
     # Whole numbers keep the solver from bidding in tiny steps, and a 0 would mean no edge.
-    costs = 1 + np.rint(100 * np.column_stack([np.minimum(squares, 2 * n), np.full(n, n)]))
+    costs = 1 + np.rint(100 * np.column_stack([np.minimum(squares, 4 * n), np.full(n, 2 * n)]))
     columns = np.column_stack([fit.options, len(field) + np.arange(n)])  # each point has a column for staying single
     graph = csr_matrix((costs.ravel(), columns.ravel(), (k + 1) * np.arange(n + 1)), (n, len(field) + n))
     pairs = np.column_stack(min_weight_full_bipartite_matching(graph))
