@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,7 +20,7 @@ Bools = NDArray[np.bool_]
 
 MAX_CELLS = 25_000_000
 #: For kernels to pass to one another: a literal 0 is a type of its own, and the callee would be compiled again for it.
-ZERO, TRUE = cast(int, np.int64(0)), cast(bool, np.True_)
+ZERO = cast(int, np.int64(0))
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -100,7 +99,7 @@ def draw(weights: Floats, level: float) -> tuple[int, float]:
 
 def check_count(name: str, value: object, least: int, most: int) -> int:
     """Return `value` if it is a whole number in range, and otherwise say what is allowed."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= int(value) <= most:
         raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
     return int(value)
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from shapematch._numeric import Complexes, Floats, vector_kernel
+from shapematch._numeric import Complexes, Floats
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
 
@@ -40,24 +40,18 @@ class Feature(ABC):
 
     def misfit(self, ours: Floats, theirs: Floats) -> Floats:
         """The squared difference between each of our values and each of theirs, in units of `sigma_l`."""
-        return squared_differences(ours / self.sigma_l, theirs / self.sigma_l)
+        return squared_differences(ours, theirs) / self.sigma_l**2
 
 
 def squared_differences(ours: Floats, theirs: Floats) -> Floats:
     """Between every two numbers, or every two rows."""
-    rows = np.array(ours.reshape(len(ours), -1), float, order="C")
-    return _summed_squares(rows, np.array(theirs.reshape(len(theirs), rows.shape[1]).T, float, order="C"))
-
-
-@vector_kernel
-def _summed_squares(rows: Floats, columns: Floats) -> Floats:
-    squares = np.zeros((len(rows), columns.shape[1]))
-    for i in range(len(rows)):
-        for k in range(len(columns)):
-            value = rows[i, k]
-            for j in range(columns.shape[1]):
-                squares[i, j] += (value - columns[k, j]) ** 2
-    return squares
+    if ours.ndim == 1:
+        return np.subtract.outer(ours, theirs) ** 2
+    ours, theirs = ours - ours[0], theirs - ours[0]  # a large shared offset would swamp the differences
+    squares = ours @ (-2 * theirs.T)
+    squares += np.einsum("ij,ij->i", ours, ours)[:, None]
+    squares += np.einsum("ij,ij->i", theirs, theirs)
+    return np.asarray(np.maximum(squares, 0, out=squares))
 
 
 def neighbour_weights(contour: Contour, sigma: float) -> Floats:

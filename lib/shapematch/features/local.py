@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapematch._numeric import Floats, check_cells, vector_kernel
+from shapematch._numeric import Floats, check_cells
 from shapematch.features.base import Feature, squared_differences
 from shapematch.features.cloud_context import CloudContext
 from shapematch.features.curvature import Curvature
@@ -77,26 +77,11 @@ def compare(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequenc
     bells = list(_bells(features, ours, theirs))
     L = np.ones(bells[0][0].shape)
     for forward, backward in bells:
-        _multiply(L, forward, np.ascontiguousarray(backward))
+        L *= forward * (1 / forward.sum(axis=1, keepdims=True))
+        L *= backward * (1 / backward.sum(axis=0))  # eqs. 5 and 6
+        L += 1e-300  # features that agree on nothing must still leave a distribution
+        L *= 1 / L.sum()
     return L, _geometric_mean(bells)
-
-
-@vector_kernel
-def _multiply(L: Floats, forward: Floats, backward: Floats) -> None:
-    """By `forward` over its row sums and `backward` over its column sums (eqs. 5 and 6), and back to a sum of 1."""
-    columns, total = np.zeros(L.shape[1]), 0.0
-    for i in range(len(L)):
-        for j in range(len(columns)):
-            columns[j] += backward[i, j]
-    for i in range(len(L)):
-        row = forward[i].sum()
-        for j in range(len(columns)):
-            # Features that agree on nothing must still leave a distribution.
-            L[i, j] = L[i, j] * (forward[i, j] / row) * (backward[i, j] / columns[j]) + 1e-300
-            total += L[i, j]
-    for i in range(len(L)):
-        for j in range(len(columns)):
-            L[i, j] /= total
 
 
 def likeness(features: Sequence[Feature], ours: Sequence[Floats], theirs: Sequence[Floats]) -> Floats:
@@ -118,7 +103,9 @@ def _bells(
 
 def _bell(misfit: Floats) -> Floats:
     """The cap keeps every value, and the product of any two, from underflowing."""
-    return np.asarray(np.exp(-0.5 * np.minimum(misfit, 600)))
+    logs: Floats = np.minimum(misfit, 600.0)
+    logs *= -0.5
+    return np.exp(logs, out=logs)
 
 
 def _geometric_mean(bells: list[tuple[Floats, Floats]]) -> Floats:

@@ -134,15 +134,27 @@ def procrustes(source: Floats, target: Floats, *, scaling: bool = True, mirrored
     """
     source_centre, target_centre = centroid(source), centroid(target)
     centred = source - source_centre
-    left, strengths, right = np.linalg.svd((target - target_centre).T @ centred)
+    turn, strength = _nearest_turn((target - target_centre).T @ centred, mirrored)
+    matrix = turn * (strength / np.vdot(centred, centred) if scaling and strength > 0 else 1.0)
+    return Similarity(matrix, target_centre - matrix @ source_centre)
+
+
+def _nearest_turn(covariance: Floats, mirrored: bool | None) -> tuple[Floats, float]:
+    """The orthogonal matrix whose inner product with this one is largest, and that product."""
+    if len(covariance) == 2:  # an SVD would take most of the time of a small match
+        (a, b), (c, d) = covariance.tolist()
+        plain, flipped = complex(a + d, c - b), complex(a - d, c + b)
+        mirrored = abs(flipped) > (1 + 2e-9) * abs(plain) if mirrored is None else mirrored
+        best, hand = (flipped, -1) if mirrored else (plain, 1)
+        unit = best / abs(best) if best else 1.0
+        return np.array([[unit.real, -hand * unit.imag], [unit.imag, hand * unit.real]]), abs(best)
+    left, strengths, right = np.linalg.svd(covariance)
     if mirrored is None and strengths[-1] <= 1e-9 * strengths[0]:
         mirrored = False
     if mirrored is not None and (np.linalg.det(left @ right) < 0) != mirrored:
         left[:, -1] *= -1
         strengths[-1] *= -1
-    scale = strengths.sum() / np.vdot(centred, centred) if scaling and strengths.sum() > 0 else 1.0
-    matrix = scale * left @ right
-    return Similarity(matrix, target_centre - matrix @ source_centre)
+    return left @ right, strengths.sum()
 
 
 def fit_affine(source: Floats, target: Floats, *, mirrored: bool | None = None) -> Affine:

@@ -123,7 +123,7 @@ class ParticleFilter:
                 schedule.islands(len(population)),
                 rng.random(len(scores)),
             )
-            finished = bool(population.complete.any())
+            finished = bool(np.count_nonzero(population.complete))
             leader = int((np.where(population.complete, scores, -1) if finished else scores).argmax())
             if not best_rank[0] or (finished, scores[leader]) > best_rank:
                 best, best_rank = population[leader], (finished, scores[leader])

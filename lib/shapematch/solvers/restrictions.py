@@ -14,6 +14,8 @@ Pairs: TypeAlias = tuple[tuple[int, int], ...]
 def checked_pins(pin: ArrayLike, forbid: ArrayLike, shape: tuple[int, ...], *, one_to_one: bool) -> tuple[Pairs, Pairs]:
     """Both lists sorted and without repeats, once they are known to lie within `shape` and to agree."""
     pinned, forbidden = ({(i, j) for i, j in as_pairs(given, shape).tolist()} for given in (pin, forbid))
+    if not (pinned or forbidden):
+        return (), ()
     if both := pinned & forbidden:
         raise ValueError(f"The pair {min(both)} is both pinned and forbidden: drop it from one list.")
     if one_to_one and any(len(set(rows)) < len(pinned) for rows in zip(*pinned, strict=True)):

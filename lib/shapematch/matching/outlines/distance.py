@@ -33,7 +33,7 @@ def terms(query: Profiles, others: Profiles, reflection: bool) -> Floats:
 
 def plain_warp(ours: Complexes, theirs: Complexes, reflection: bool) -> float:
     """The first term alone, between two closed paths that run anticlockwise."""
-    query, other = (coarse_heights(path, 1.0, fitted.CENTRING)[None] for path in (ours, theirs))
+    query, other = coarse_heights((ours, 1.0), (theirs, 1.0))[:, None]
     views, gap = 2 if reflection else 1, np.float32(fitted.WARP_GAP)
     return float(_warp_costs(query, other[None], np.ones(1), views, TRIES, gap)[0, 0])
 
@@ -95,10 +95,11 @@ def _tile_and_scan(first: Floats, second: Floats, mirrored: bool, tiled: Floats,
         for j in range(2 * SAMPLES + BAND):
             place = BAND // 2 - j if mirrored else j - BAND // 2
             tiled[stretch, j] = second[theirs, np.uint64(place & (SAMPLES - 1))]
-        for i in range(0, SAMPLES, 4):
-            value = first[stretch, i]
-            for shift in range(SAMPLES):
-                rough[shift] += abs(value - tiled[stretch, np.uint64(BAND // 2 + i + shift)])
+        for shift in range(SAMPLES):
+            cost = rough[shift]
+            for i in range(SAMPLES // 4):
+                cost += abs(first[stretch, 4 * i] - tiled[stretch, np.uint64(BAND // 2 + 4 * i + shift)])
+            rough[shift] = cost
 
 
 @kernel

@@ -8,10 +8,11 @@ magnitudes) and how rough its edge is (quantiles of curvature).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from shapematch._numeric import TRUE, ZERO, Complexes, Floats, Ints, inline_kernel, kernel, vector_kernel
+from shapematch._numeric import Complexes, Floats, Ints, kernel, vector_kernel
 from shapematch.features.height import heights
 from shapematch.geometry.contour import Contour
 from shapematch.geometry.coordinates import complex_points
@@ -52,41 +53,29 @@ class Profiles:
 
 
 def _describe(outline: Contour) -> tuple[Floats, Floats, Floats, Floats, float]:
-    traced = complex_points((outline.at(outline.from_standard(KNOTS)) - outline.points[0]) / outline.length)
+    traced = complex_points(outline.at(outline.from_standard(KNOTS)))
+    traced = (traced - traced[0]) * (1 / outline.length)
     centre, radius, elongation = _moments(traced)
-    z = np.asarray((traced - centre) / radius)
+    z = np.asarray((traced - centre) * (1 / radius))
     # Every direction of spread becomes equal. The cap keeps a hair from being blown up into noise.
     squeeze = min(abs(elongation), 0.999)
     rounded = z - z.conj() * (elongation / (abs(elongation) or 1) * squeeze / (1 + (1 - squeeze**2) ** 0.5))
     coarse = z[::2].copy()
     bridged = coarse[_around_inlets(coarse.real.copy(), coarse.imag.copy(), fitted.INLET_PREMIUM, fitted.INLET_WIDTH)]
-    views = (z, 1.0), (rounded, 1.0), (bridged, 1.0), (z, fitted.NEAR_SPAN)
-    versions = np.array([coarse_heights(path, span, fitted.CENTRING) for path, span in views])
+    versions = coarse_heights((z, 1.0), (rounded, 1.0), (bridged, 1.0), (z, fitted.NEAR_SPAN))
     return versions, _mass(coarse), _roughness(z), _intricacy(coarse, versions[0]), outline.windiness
 
 
-@vector_kernel
-def coarse_heights(path: Complexes, span: float, centring: float) -> Floats:
-    """Less a share of each stretch's mean: every outline curves inwards on the whole, so changes say more."""
-    knots, scaled = np.zeros(len(path)), np.empty_like(path)
-    for k in range(1, len(path)):
-        knots[k] = knots[k - 1] + _length(path[k] - path[k - 1]) + 1e-12
-    length = knots[-1]
-    for k in range(len(path)):
-        knots[k], scaled[k] = knots[k] / length, path[k] * (1 / length)
-    found = heights(scaled, knots, POSITIONS.copy(), ZERO + STRETCHES, TRUE, span)
-    centred = np.empty((STRETCHES, SAMPLES), np.float32)
-    for stretch in range(STRETCHES):
-        mean = found[stretch].sum() / SAMPLES
-        for i in range(SAMPLES):
-            centred[stretch, i] = (found[stretch, i] - centring * mean) / STRETCHES
-    return centred
+def coarse_heights(*views: tuple[Complexes, float]) -> Floats:
+    """For each closed path and span.
 
-
-@inline_kernel
-def _length(z: complex) -> float:
-    """`abs` guards against overflow, at several times the cost."""
-    return float(np.sqrt(z.real * z.real + z.imag * z.imag))
+    A share of each stretch's mean is taken off: every outline curves inwards on the whole, so changes say more.
+    """
+    found = np.empty((len(views), STRETCHES, SAMPLES), np.float32)
+    for k, (path, span) in enumerate(views):
+        arc = np.concatenate([[0.0], np.abs(path[1:] - path[:-1]) + 1e-12]).cumsum()
+        found[k] = heights(path * (1 / arc[-1]), arc / arc[-1], POSITIONS, STRETCHES, True, span)
+    return np.asarray((found - fitted.CENTRING / SAMPLES * found.sum(axis=2, keepdims=True)) / STRETCHES)
 
 
 @kernel
@@ -139,31 +128,19 @@ def _around_inlets(x: Floats, y: Floats, premium: float, width: float) -> Ints:
 
 
 _RADII = np.linspace(0, 8, 801)
-_WITHIN = np.cumsum(np.exp(-8 * (_RADII[:, None] - RINGS) ** 2) * _RADII[:, None], axis=0) * _RADII[1]
+_WITHIN = np.cumsum(np.exp(-8 * (_RADII - RINGS[:, None]) ** 2) * _RADII, axis=1) * _RADII[1]
 
 
-@vector_kernel
 def _mass(path: Complexes) -> Floats:
     """The strength of each angular harmonic of the area in each ring, integrated along the edge."""
-    sums, powers, area = np.zeros((len(RINGS), 2 * HARMONICS)), np.empty(2 * HARMONICS), 0.0
-    for k in range(1, len(path)):
-        triangle, middle = (path[k - 1].conjugate() * path[k]).imag, (path[k - 1] + path[k]) * 0.5
-        radius, area = _length(middle) + 1e-9, area + triangle
-        power = complex(2 * triangle / max(radius, 0.02) ** 2)
-        for harmonic in range(HARMONICS):
-            powers[harmonic], powers[HARMONICS + harmonic] = power.real, power.imag
-            power *= middle * (1 / radius)
-        place = min(radius / _RADII[1], len(_RADII) - 1.001)
-        for ring in range(len(RINGS)):
-            inner, outer = _WITHIN[int(place), ring], _WITHIN[int(place) + 1, ring]
-            for column in range(2 * HARMONICS):
-                sums[ring, column] += (inner + (place - int(place)) * (outer - inner)) * powers[column]
-    strengths = np.empty(len(RINGS) * HARMONICS, np.float32)
-    for k in range(len(strengths)):
-        ring, harmonic = divmod(k, HARMONICS)
-        total = complex(sums[ring, harmonic], sums[ring, HARMONICS + harmonic])
-        strengths[k] = np.sqrt(_length(total) / max(area, 0.02) + 0.005)
-    return strengths
+    areas, middles = (path[:-1].conj() * path[1:]).imag, (path[:-1] + path[1:]) * 0.5
+    radii = np.abs(middles) + 1e-9
+    places = np.minimum(radii / _RADII[1], len(_RADII) - 1.001)
+    inner = places.astype(np.int64)
+    rings = _WITHIN.take(inner, axis=1) * (inner + 1 - places) + _WITHIN.take(inner + 1, axis=1) * (places - inner)
+    weights = 2 * areas / (max(areas.sum(), 0.02) * np.maximum(radii, 0.02) ** 2)
+    harmonics = list(accumulate([middles * (1 / radii)] * (HARMONICS - 1), np.multiply, initial=weights))
+    return np.asarray(np.sqrt(np.abs(np.array(harmonics) @ rings.T) + 0.005).ravel(), np.float32)
 
 
 _COMPASS = np.exp(2j * np.pi * np.arange(33) / 32)
@@ -179,18 +156,9 @@ def _intricacy(path: Complexes, cues: Floats) -> Floats:
 
 def _roughness(z: Complexes) -> Floats:
     """Quantiles of the turning between short chords. Roots give gentle ripples their due beside corners."""
-    slopes = np.sort(_half_turns(z, (fitted.SHORT_CHORD, fitted.LONG_CHORD)))
-    turns = 2 * np.arctan(slopes[:, QUANTILES].ravel())
+    laps, lap = np.concatenate([z[:-1]] * 3), z[:-1]
+    chords = fitted.SHORT_CHORD, fitted.LONG_CHORD
+    turns = np.angle([(laps[DENSE + k :][:DENSE] - lap) * (lap - laps[DENSE - k :][:DENSE]).conj() for k in chords])
+    turns[turns < 1e-6 - np.pi] = np.pi  # a hairpin turns left
+    turns = np.sort(turns)[:, QUANTILES].ravel()
     return np.asarray(np.sign(turns) * (np.sqrt(np.abs(turns) + 0.02) - np.sqrt(0.02)), np.float32)
-
-
-@vector_kernel
-def _half_turns(z: Complexes, chords: tuple[int, int]) -> Floats:
-    """Their tangents, which sort as the turns do and cost far less. A hairpin turns left."""
-    slopes = np.empty((len(chords), DENSE), np.float32)
-    for row, chord in enumerate(chords):
-        for k in range(DENSE):
-            turn = (z[(k + chord) % DENSE] - z[k]) * (z[k] - z[(k - chord) % DENSE]).conjugate()
-            size = _length(turn)
-            slopes[row, k] = turn.imag / (size + turn.real) if size + turn.real > 5e-13 * size else 1e9
-    return slopes

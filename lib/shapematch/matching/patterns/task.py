@@ -23,7 +23,7 @@ from shapematch.matching.patterns.search import Candidate, search
 from shapematch.matching.result import Match, Verdict
 from shapematch.matching.settings import Settings
 from shapematch.matching.verdict import explain
-from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, determinant, spread_base
+from shapematch.solvers.bases import AFFINE, BUDGET, RIGID, SIMILARITY, Budget, spread_base
 from shapematch.solvers.junction_tree import JunctionTree, Labelling
 from shapematch.solvers.relaxation import Relaxation
 from shapematch.solvers.restrictions import Restrictions
@@ -34,22 +34,16 @@ _MODELS = {"rigid": RIGID, "similarity": SIMILARITY, "affine": AFFINE}
 
 def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
     """Match by the search over poses, or by the one solver that the settings name."""
-    method, task = settings.method, task_of(source.points, target.points, settings)
-    if method is None:
-        met, proved = _search(task, settings)
-        best, *rivals = choose(task, met)
-        answers = distinct([best, *(c for c in rivals if c.log_chance < LOG_FOUND)], 1 + ALTERNATIVES)
-        shown = [c.images if settings.partial else pair_leftovers(task, c) for c in answers]
-    else:
-        labelling = _solve(source, target, settings)
-        met, proved, shown = [], labelling.proved, [task.field.tree.rows.argsort()[labelling.images]]
-        answers = [_weigh(task, shown[0], settings)]
+    if settings.method is not None:
+        return _match_by_solver(source, target, settings)
+    task = task_of(source.points, target.points, settings)
+    met, proved = _search(task, settings)
 
-    def report(images: Ints, answer: Candidate) -> Match:
-        rows = np.flatnonzero(images >= 0)
+    def report(answer: Candidate) -> Match:
+        images = answer.images if settings.partial else pair_leftovers(task, answer)
+        rows, fitted = np.flatnonzero(images >= 0), answer.images >= 0
         pairs = np.column_stack([rows, task.field.tree.rows[images[rows]]])
         transform = (Affine if task.model == AFFINE else Similarity)(answer.pose[:-1].T, answer.pose[-1])
-        fitted = images >= 0 if method else answer.images >= 0
         return Match(
             source=source,
             target=target,
@@ -58,14 +52,35 @@ def match_pattern(source: Points, target: Points, settings: Settings) -> Match:
             transform=transform,
             distance=_distance(transform(source.points[rows]), target.points[pairs[:, 1]]),
             mirrored=answer.mirrored,
-            method="pose search" if method is None else type(method).__name__,
+            method="pose search",
             settings=settings,
             proved=proved,
             anchors=(task.pattern[fitted], task.field.tree.points[images[fitted]]) if answer.pairs else None,
         )
 
-    match, *alternatives = map(report, shown, answers)
+    best, *rivals = choose(task, met)
+    answers = distinct([best, *(c for c in rivals if c.log_chance < LOG_FOUND)], 1 + ALTERNATIVES)
+    match, *alternatives = map(report, answers)
     return replace(match, alternatives=tuple(alternatives)) if alternatives else match
+
+
+def _match_by_solver(source: Points, target: Points, settings: Settings) -> Match:
+    labelling = _solve(source, target, settings)
+    partners = target.points[labelling.images]
+    rigid = procrustes(source.points, partners, scaling=False, mirrored=None if settings.reflection else False)
+    return Match(
+        source=source,
+        target=target,
+        pairs=np.column_stack([np.arange(len(source)), labelling.images]),
+        judge=partial(_judge_labelling, labelling, rigid, source, target, settings),
+        transform=rigid,
+        distance=_distance(rigid(source.points), partners),
+        mirrored=rigid.mirrored,
+        method=type(settings.method).__name__,
+        settings=settings,
+        proved=labelling.proved,
+        anchors=(source.points, partners),
+    )
 
 
 def _search(task: Task, settings: Settings) -> tuple[list[Candidate], bool | None]:
@@ -140,13 +155,15 @@ def _solve(source: Points, target: Points, settings: Settings) -> Labelling:
     return method.solve(source.points, target.points, pin=pin, forbid=forbid)
 
 
-def _weigh(task: Task, images: Ints, settings: Settings) -> Candidate:
-    """A named solver's map as a candidate, in which points that share a partner count as one pair."""
-    mirrored = None if settings.reflection else False
-    rigid = procrustes(task.pattern, task.field.tree.points[images], scaling=False, mirrored=mirrored)
-    pose, metric = np.array([*rigid.matrix.T, rigid.translation]), np.eye(len(rigid.matrix))
-    single = np.full(len(images), -1)
+def _judge_labelling(
+    labelling: Labelling, rigid: Similarity, source: Points, target: Points, settings: Settings
+) -> Verdict:
+    """Points that share a partner count as one pair."""
+    task = task_of(source.points, target.points, settings)
+    images, single = task.field.tree.rows.argsort()[labelling.images], np.full(len(source), -1)
     partners, rows = np.unique(images, return_index=True)
     single[rows] = partners
+    pose = np.array([*rigid.matrix.T, rigid.translation])
     chance, variance = weigh(task, single, len(images), pose, None)
-    return Candidate(chance, single, pose, metric, variance, determinant(pose, metric.copy()) < 0)
+    answer = Candidate(chance, single, pose, np.eye(len(rigid.matrix)), variance, rigid.mirrored)
+    return _judge(task, images, answer, [], source, target, settings, labelling.proved)
