@@ -37,7 +37,7 @@ def accuracy():
 
     hands = np.loadtxt(data_folder() / "hands/hands.csv", delimiter=",").reshape(40, 2, 56).transpose(0, 2, 1)
     for name, method in METHODS.items():
-        rng, errors, right, sure = np.random.default_rng(0), [], [], []
+        rng, errors, right, rated = np.random.default_rng(0), [], [], []
         for first in range(40):
             for second in range(first):
                 source = sm.Contour(hands[first])
@@ -52,12 +52,12 @@ def accuracy():
             target = sm.perturb.noise(target, 0.02, seed)
             m = sm.match(source, target, method)
             right.extend(right_pairs(m, source, target))
-            sure.extend(m.confidence >= 0.9)
-        right, sure = np.array(right), np.array(sure)
+            rated.extend(m.confidence)
+        right, sure, surest = np.array(right), np.greater_equal(rated, 0.9), rated >= np.quantile(rated, 0.75)
         yield Figure(
             f"Bent, cut and noisy MPEG-7: right among pairs rated 0.9 or more, {name}",
             f"{right[sure].mean():.1%} (of {sure.mean():.0%} so rated)",
-            f"the other pairs: {right[~sure].mean():.1%}",
+            f"the quarter rated highest: {right[surest].mean():.1%}; pairs below 0.9: {right[~sure].mean():.1%}",
         )
 
 

@@ -1,8 +1,10 @@
-"""Every fourth MPEG-7 outline from the first, and the built-in shapes. The benchmarks use other outlines.
+"""Three in four MPEG-7 outlines, and the built-in shapes. The benchmarks use the other outlines.
 
-A part covers 10% to 90% of its outline, and is jittered or comes from another pose. Seeds count from 0. The score
-is the share of parts that are placed, and a change must gain half a point, which is about its standard error.
+A part covers 10% to 90% of its outline, has 25, 60 or 200 vertices, and is jittered or comes from another pose. Seeds
+count from 0. The score is the share of parts that are placed, and a change must gain twice its standard error.
 """
+
+from itertools import cycle, product
 
 import numpy as np
 from tests.benchmarks.part_cases import part_trial
@@ -11,29 +13,38 @@ from tests.calibration._search import coordinate_search
 import shapematch as sm
 
 GRIDS = {
-    "PART_BLUR": (0.005, 0.01, 0.015, 0.02),
+    "PACED_EVENNESS": (0.03, 0.1, 0.3, 1.0),
+    "PACED_ERRORS": (60, 90, 120),
+    "PART_BLUR": (0.005, 0.01, 0.015),
     "WHOLE_BLUR": (0.001, 0.002, 0.004),
-    "EVENNESS": (0.0, 0.015, 0.03, 0.06),
-    "BENT_BELOW": (5, 6, 7, 8),
+    "EVENNESS": (0.015, 0.03, 0.06),
+    "JITTER_ERRORS": (15, 30, 60),
+    "RIGID_FLOOR": (0.0003, 0.001, 0.003),
+    "BENT_ERRORS": (6, 12, 24),
+    "BENT_FLOOR": (0.002, 0.005, 0.01),
+    "BENT_BELOW": (5, 7, 9),
 }
-START = {"PART_BLUR": 0.01, "WHOLE_BLUR": 0.002, "EVENNESS": 0.03, "BENT_BELOW": 7}
+START = {name: grid[1] for name, grid in GRIDS.items()}
 NAMES = tuple(GRIDS)
 
 
 def fit():
-    outlines = list(sm.datasets.mpeg7().values())[::4]
-    ranges = (0.1, 0.3), (0.2, 0.5), (0.1, 0.9)
-    trials = [part_trial(outline, seed, shares=ranges[seed % 3]) for seed, outline in enumerate(3 * outlines)]
-    bent = [_from_another_pose(kind, seed) for seed, kind in enumerate(10 * sm.datasets.CLASSES)]
+    outlines = [outline for k, outline in enumerate(sm.datasets.mpeg7().values()) if k % 4 < 3]
+    kinds = cycle(product((25, 60, 200), ((0.1, 0.2), (0.1, 0.3), (0.2, 0.5), (0.1, 0.9))))
+    trials = [
+        part_trial(outline, seed, points, shares=shares)
+        for seed, (outline, (points, shares)) in enumerate(zip(5 * outlines, kinds, strict=False))
+    ]
+    bent = [_from_another_pose(kind, seed) for seed, kind in enumerate(40 * sm.datasets.CLASSES)]
 
     def score():
         placed = [trial.is_solved_by(sm.match(trial.source, trial.target)) for trial in trials]
         for part, whole, truth in bent:
             misses = sm.match(part, whole).transfer(part.points) - truth
             placed.append(np.hypot(*misses.T).mean() < 0.01 * whole.length)
-        return np.mean(placed)
+        return np.array(placed, float)
 
-    return coordinate_search(score, GRIDS, START, least_gain=0.005)
+    return coordinate_search(score, GRIDS, START)
 
 
 def _from_another_pose(kind, seed):

@@ -20,6 +20,13 @@ PAIR_WEIGHTS = (9.5, -0.4, 0.1)  # of the signs that a pair is right, given the 
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
 WHOLE_BLUR = 0.002  # that of the outline
 EVENNESS = 0.03  # the price of slipping along the contour
+PACED_EVENNESS = 0.1  # the same for a part that is measured by counting its vertices
+# A gap is taken to be the sum of so many independent errors, of unknown size.
+BENT_ERRORS = 6
+JITTER_ERRORS = 30
+PACED_ERRORS = 90  # a paced part shows its jitter along the outline as well as across it
+BENT_FLOOR = 0.005  # in lengths of the part: the gap that is left of a perfect fit
+RIGID_FLOOR = 0.001
 BENT_BELOW = 7  # a part is bent if its supple energy is below this many times its rigid one, and else jittered
 
 # Topic: stretches
@@ -28,10 +35,10 @@ STRETCH_WEIGHTS = (6.93, 1.86, 4.91, -7.82, -2.93, -4.09, 2.92, 0.48)
 
 # Topic: placements
 # The weights of a placement's rigid and bent leads over chance, of its own signs, and of 1.
-PART_EVIDENCE = (1.53, 6.4, -5.57)
-STRETCH_EVIDENCE = (0.6, 0.21, 0.04, 1.78, 0.39, 1.14, -1.08, -6.52)
+PART_EVIDENCE = (1.6, 6.44, -5.58)
+STRETCH_EVIDENCE = (0.6, 0.23, 0.04, 1.77, 0.39, 1.11, -1.09, -6.48)
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
-PART_CONFIDENCE = (1.11, 3.11, -4.36, 1.6)
+PART_CONFIDENCE = (1.12, 3.32, -4.37, 1.21)
 STRETCH_CONFIDENCE = (1.76, 2.54, -2.31, 0.99)
 
 # Topic: clouds

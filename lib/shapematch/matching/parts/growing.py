@@ -14,7 +14,7 @@ from shapematch.matching.parts.evidence import plainness
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.registration import grow
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import RIGID, Track, is_paced
+from shapematch.matching.parts.tracks import RIGID, Track, vertex_jitter
 from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.settings import Settings
 
@@ -39,8 +39,8 @@ class Stretch:
 
 def grown_stretches(short: Contour, long: Contour, settings: Settings) -> tuple[Track, Track, list[Stretch]]:
     """The two tracks, and every candidate on them."""
-    ours = Track.of(short, EDGES + 1, BLUR, is_paced(short))
-    theirs = Track.of(long, 4 * EDGES + 1, BLUR * min(max(short.length / long.length, 0.25), 1), is_paced(long))
+    ours = Track.of(short, EDGES + 1, BLUR, vertex_jitter(short))
+    theirs = Track.of(long, 4 * EDGES + 1, BLUR * min(max(short.length / long.length, 0.25), 1), vertex_jitter(long))
     same_scale = min(max(ours.length / theirs.length, 0.02), RATIOS[-1])
     if needs_solver(settings):
         ratios = np.append(share_ladder(0.35, 2.2, 0.3), same_scale)

@@ -79,7 +79,7 @@ def _slide(parts: Complexes, contours: Complexes, shares: Floats, closed: bool, 
         sums = np.empty((8, count), np.float32)
         for c in range(len(contours)):
             for i in range(count + k):
-                along = (i * step % 1 if closed else min(i * step, 1.0)) * edges
+                along = (i * step - np.floor(i * step) if closed else min(i * step, 1.0)) * edges
                 edge = min(int(along), edges - 1)
                 z = contours[c, edge] + (along - edge) * (contours[c, edge + 1] - contours[c, edge])
                 xy[0, i], xy[1, i] = z.real, z.imag

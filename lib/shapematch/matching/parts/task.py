@@ -16,7 +16,7 @@ from shapematch.matching.parts.evidence import featureless, information
 from shapematch.matching.parts.placements import Placement
 from shapematch.matching.parts.report import report
 from shapematch.matching.parts.sliding import share_ladder, slide
-from shapematch.matching.parts.tracks import Track, is_paced
+from shapematch.matching.parts.tracks import Track, vertex_jitter
 from shapematch.matching.parts.verdict import Search
 from shapematch.matching.parts.windowed import needs_solver, solve_hypotheses
 from shapematch.matching.result import Match
@@ -35,18 +35,6 @@ class _Band(NamedTuple):
 SMALL = _Band(share_ladder(0.025, 0.1, 0.05), 2049, 0.25, 2)
 USUAL = _Band(share_ladder(0.1, 1.0, 0.05), 513, 1, 2)
 LARGE = _Band(share_ladder(0.5, 1.0, 0.012), 513, 4, 1)
-
-
-class _Errors(NamedTuple):
-    """The likelihood of a gap that is the sum of so many independent errors, of unknown size."""
-
-    number: int
-    floor: float  # in lengths of the part: what smoothing and sampling leave of a perfect fit
-    length: int  # the power of its length by which the odds on a place grow, since short ones are more numerous
-
-
-# Jitter is many errors and bending a few. A paced part shows its jitter along the outline as well as across it.
-BENT, JITTERED, PACED = _Errors(12, 0.005, 1), _Errors(30, 0.001, 1), _Errors(60, 0.001, 0)
 
 CANDIDATES = 12
 GUESSED_SHARES = share_ladder(0.115, 0.78, 0.32)  # each gets its own L, and slopes that reach the next
@@ -68,7 +56,7 @@ class _Fit(NamedTuple):
 
 def match_part(part: Contour, whole: Contour, settings: Settings) -> Match:
     """Find an open contour on a closed one."""
-    ours, settings = Track.of(part, 63, fitted.PART_BLUR, is_paced(part)), settings.pinned_on(part, whole)
+    ours, settings = Track.of(part, 63, fitted.PART_BLUR, vertex_jitter(part)), settings.pinned_on(part, whole)
 
     def within(band: _Band) -> Search:
         theirs = Track.of(whole, band.points, band.blur * fitted.WHOLE_BLUR)
@@ -108,15 +96,17 @@ def _finish(search: Search, starts: list[Placement], may_bend: bool = True) -> t
 
     def fit(start: Placement, bent: bool) -> _Fit:
         points, along = ours.points.conj() if start.mirrored else ours.points, start.along_target.copy()
-        gap, partners = theirs.register(points, along, bent)
+        gap, partners = theirs.register(points, along, bent, ours.paced and not bent)
         return _Fit(points, along, partners, gap)
 
     def log_odds(fit: _Fit, bent: bool = False) -> float:
         share = max(float(np.ptp(fit.along)), 1e-9)
         if share < (0.95 if ours.paced else 0.8) * search.shares[0]:  # it has shrunk out of its band
             return float(100 * share - 5000)
-        errors = BENT if bent else PACED if ours.paced else JITTERED
-        return float(errors.length * np.log(share) - errors.number * np.log(fit.gap + errors.floor))
+        errors = fitted.BENT_ERRORS if bent else fitted.PACED_ERRORS if ours.paced else fitted.JITTER_ERRORS
+        floor = fitted.BENT_FLOOR if bent else fitted.RIGID_FLOOR
+        # Short places are more numerous, so each is less likely.
+        return float(np.log(share) - errors * np.log(fit.gap + floor))
 
     rigid = [fit(start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)

@@ -1,7 +1,6 @@
 """Contours in the form that partial matching searches: smoothed, evenly spaced complex points."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,10 +33,13 @@ class Track:
     length: float
     #: Whether it is spaced by the contour's vertices, rather than by length. See `is_paced`.
     paced: bool
+    #: The noise on the contour's vertices, in lengths of the track.
+    jitter: float
 
     @classmethod
-    def of(cls, contour: Contour, count: int, blur: float, paced: bool = False) -> "Track":
-        """`count` points, after smoothing with a Gaussian of `blur` times the length."""
+    def of(cls, contour: Contour, count: int, blur: float, jitter: float = 0.0) -> "Track":
+        """`count` points, after smoothing with a Gaussian of `blur` times the length. See `vertex_jitter`."""
+        paced = is_paced(contour, jitter)
         start, second = contour.standard_positions(4)[:2]
         reads = max(DENSE, count - 1)
         dense = start + np.linspace(0, 1 if (second - start) % 1 < 0.5 else -1, reads + 1)
@@ -60,12 +62,7 @@ class Track:
         if paced:
             walked = np.linspace(0, length, reads + 1)
         points, positions = np.interp(knots * length, walked, z), np.interp(knots * length, walked, dense)
-        return cls(contour, points / length, knots, positions, length, paced)
-
-    @cached_property
-    def jitter(self) -> float:
-        """The noise on the contour's vertices, in lengths of the track."""
-        return vertex_jitter(self.contour) * self.contour.length / self.length
+        return cls(contour, points / length, knots, positions, length, paced, jitter * contour.length / length)
 
     def at(self, along: Floats) -> Complexes:
         """The track's points at these positions."""
@@ -86,26 +83,28 @@ class Track:
     def path(self) -> Path:
         return Path(self.points, self.knots, self.contour.closed)
 
-    def register(self, part: Complexes, along: Floats, bent: bool) -> tuple[float, Complexes]:
+    def register(self, part: Complexes, along: Floats, bent: bool, paced: bool = False) -> tuple[float, Complexes]:
         """Register complex points on the track, from and into `along`. Return the gap and their partners."""
-        return _register(part, self.path, along, bent, 8)
+        return _register(part, self.path, along, bent, 8, fitted.PACED_EVENNESS if paced else fitted.EVENNESS)
 
 
 def vertex_jitter(part: Contour) -> float:
     """The independent noise on its vertices, over its length. Noise makes successive bends oppose each other."""
-    bends = np.diff(part.points / part.length, 2, axis=0)
-    opposition = -(bends[1:] * bends[:-1]).sum(axis=1)
-    if len(opposition) < 20:  # the corners of a sparse polygon are meant
+    if len(part) < 23:  # the corners of a sparse polygon are meant
         return 0.0
-    return float(np.sqrt(max(np.median(opposition), 0) / 5))
+    bends = np.diff(complex_points(part.points), 2)
+    opposition, middle = -(bends[1:] * bends[:-1].conj()).real, (len(bends) - 1) // 2
+    return float(np.sqrt(max(np.partition(opposition, middle)[middle], 0) / 5)) / part.length
 
 
-def is_paced(contour: Contour) -> bool:
+def is_paced(contour: Contour, jitter: float) -> bool:
     """Whether jitter makes up much of each edge and explains all their differences, as if they had once been equal.
 
     Counting vertices is then a better measure of length than adding up edges.
     """
-    squares, noise = np.diff(contour.knots) ** 2, vertex_jitter(contour) ** 2
+    if not jitter:
+        return False
+    squares, noise = np.diff(contour.knots) ** 2, jitter**2
     if 10 * noise <= squares.mean():
         return False
     # Noise makes the squared edges vary this much. A staircase of pixels varies less, and uneven sampling drifts.
@@ -123,18 +122,22 @@ def polish(
     along = theirs.on_contour(np.interp(positions, coarse[order], along_theirs[order]))
     if not (ours.paced or theirs.paced):  # their vertices are worse guides than their tracks
         part, whole = complex_points(ours.contour.at(positions)), theirs.contour
-        part, path = (part - part[0]) / ours.length, complex_points(whole.path - whole.points[0]) / theirs.length
-        _register(part.conj() if mirrored else part, Path(path, whole.knots, whole.closed), along, bent, 15)
+        path = complex_points(whole.path)
+        part, path = (part - part[0]) / ours.length, (path - path[0]) * (1 / theirs.length)
+        part = part.conj() if mirrored else part
+        _register(part, Path(path, whole.knots, whole.closed), along, bent, 15, fitted.EVENNESS)
     return positions, along
 
 
-def _register(part: Complexes, path: Path, along: Floats, bent: bool, steps: int) -> tuple[float, Complexes]:
+def _register(
+    part: Complexes, path: Path, along: Floats, bent: bool, steps: int, evenness: float
+) -> tuple[float, Complexes]:
     """A bent part is registered twice: as it is, and then with its limbs swung to where they were found."""
-    gap, partners = register(part, path, along, SUPPLE if bent else RIGID, steps, fitted.EVENNESS)
+    gap, partners = register(part, path, along, SUPPLE if bent else RIGID, steps, evenness)
     if not bent:
         return gap, partners
     swung = _swing(part, partners)
-    rest, partners = register(swung, path, along, SWUNG, steps, fitted.EVENNESS)
+    rest, partners = register(swung, path, along, SWUNG, steps, evenness)
     return float(np.hypot(rest * SUPPLE / SWUNG, gap / 4)), partners - swung + part
 
 

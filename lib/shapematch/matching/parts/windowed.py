@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
@@ -30,14 +29,12 @@ from shapematch.solvers.two_passes import two_passes
 
 RUNS = 8  # the hypotheses with the strongest diagonals are solved, and share the particles
 LEEWAY = 1.2  # by which a window's slope may differ from its hypothesis
-HALF_STEP = 1.13  # of the guesses at the scale
 SIGMA_MIN = 0.02  # of the columns
 NEIGHBOURHOODS: dict[type, str] = {Bends: "reach", Curvature: "smoothing", DistanceSignature: "sigma_w"}
 
 
 class _Hypothesis(NamedTuple):
     strength: float
-    ratio: float
     way: Way
     L: Floats
     window: Window
@@ -66,7 +63,7 @@ def solve_hypotheses(ours: Track, theirs: Track, ratios: Floats, reach: float, s
 
     chosen = () if settings.features is None else as_features(settings.features)
 
-    def guess(ratio: float, options: list[Way]) -> Iterator[_Hypothesis]:
+    def guess(ratio: float) -> Iterator[_Hypothesis]:
         features = chosen or (Bends(reach=reach * ratio),)
         their_values, shortened = describe(features, b), [_shortened(feature, ratio) for feature in features]
         slope = ratio * (len(b) - (not b.closed)) / (len(a) - 1)
@@ -79,16 +76,11 @@ def solve_hypotheses(ours: Track, theirs: Track, ratios: Floats, reach: float, s
             window = Window(
                 (slope / LEEWAY, slope * LEEWAY), b.closed, False, way.backwards, max(SIGMA_MIN * len(b), 1)
             )
-            yield _Hypothesis(window.diagonals(L).strengths.max(), ratio, way, L, window)
+            yield _Hypothesis(window.diagonals(L).strengths.max(), way, L, window)
 
-    strongest = partial(nlargest, RUNS, key=attrgetter("strength"))
-    hypotheses = strongest(h for ratio in ratios for h in guess(ratio, options))
-    # Between two guesses at the scale a look-alike can outshine the true place, so the best are guessed more finely.
-    finer = dict.fromkeys((h.ratio * step, h.way) for h in hypotheses[:3] for step in (1 / HALF_STEP, HALF_STEP))
-    hypotheses = strongest([*hypotheses, *(h for ratio, way in finer for h in guess(ratio, [way]))])
-
+    hypotheses = nlargest(RUNS, (each for ratio in ratios for each in guess(ratio)), key=attrgetter("strength"))
     solver, placements = solver_for(settings, len(hypotheses)), []
-    for _, _, way, L, window in hypotheses:
+    for _, way, L, window in hypotheses:
         rule = window if settings.constraint is None else settings.constraint
         if isinstance(rule, Window):
             pairs = two_passes(solver, L, rule, settings.seed, pin=settings.pin, forbid=settings.forbid)[0].pairs
