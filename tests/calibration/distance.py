@@ -1,15 +1,15 @@
-"""The distance between outlines: mean average precision among the 700 shapes of MPEG-7's tuning half. No seeds.
-
-The search starts from equal weights and no discounts. The score is flat near its top, so it ends on other values than
-the shipped ones, with the same bullseye to 0.01. The shipped ones do better on the articulated set, which was in view.
+"""The distance between outlines: mean average precision over the 35 classes of MPEG-7's tuning half and the 8 of Ling
+and Jacobs's articulated set. No seeds. The search starts from equal weights and no discounts.
 """
 
 from functools import cache
 
 import numpy as np
+from tests.benchmarks.harness import data_folder
 from tests.calibration._mpeg7 import average_precision, tuning_half
 from tests.calibration._search import coordinate_search
 
+import shapematch as sm
 from shapematch.matching import fitted
 from shapematch.matching.outlines.distance import combined, terms
 from shapematch.matching.outlines.profile import Profiles
@@ -36,17 +36,21 @@ NAMES = OF_THE_MEAN | OF_THE_TERMS
 
 
 def fit():
-    shapes = tuning_half()
+    named = sm.read_all(data_folder() / "articulated")
+    sets = tuning_half(), sm.Collection(named, np.unique([name[:2] for name in named], return_inverse=True)[1])
 
     @cache
-    def measured(*settings):
+    def measured(shapes, *settings):
         profiles, upper = Profiles.of(shapes.contours), np.zeros((6, len(shapes), len(shapes)), np.float32)
         for i in range(len(shapes) - 1):
             upper[:, i, i + 1 :] = terms(profiles[i : i + 1], profiles[i + 1 :], True)
         return upper + upper.transpose(0, 2, 1), profiles.intricacy[:, None] + profiles.intricacy
 
+    def precisions(shapes):
+        distances = combined(*measured(shapes, *(getattr(fitted, name) for name in OF_THE_TERMS)))
+        return average_precision(distances, shapes.labels, shapes.labels)
+
     def score():
-        distances = combined(*measured(*(getattr(fitted, name) for name in OF_THE_TERMS)))
-        return average_precision(distances, shapes.labels, shapes.labels).mean()
+        return np.concatenate([precisions(shapes) for shapes in sets]).mean()
 
     return coordinate_search(score, NAMES, {name: grid[0] for name, grid in NAMES.items()}, least_gain=0.005)

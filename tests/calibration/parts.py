@@ -1,20 +1,23 @@
 """Three in four MPEG-7 outlines, and the built-in shapes. The benchmarks use the other outlines.
 
 A part covers 10% to 90% of its outline, has 25, 60 or 200 vertices, and is jittered or comes from another pose. Seeds
-count from 0. The score is the share of parts that are placed, and a change must gain twice its standard error.
+count from 0. The score is the share of parts that are placed. Every combination of the two numbers for paced
+parts is tried. A change to another number must gain twice its standard error.
 """
 
 from itertools import cycle, product
+from unittest.mock import patch
 
 import numpy as np
 from tests.benchmarks.part_cases import part_trial
-from tests.calibration._search import coordinate_search
+from tests.calibration._search import coordinate_search, grid_search
 
 import shapematch as sm
+from shapematch.matching import fitted
+from shapematch.matching.parts.tracks import is_paced, vertex_jitter
 
+PACED = {"PACED_EVENNESS": (0.03, 0.1, 0.3, 1.0), "PACED_ERRORS": (60, 90, 120)}
 GRIDS = {
-    "PACED_EVENNESS": (0.03, 0.1, 0.3, 1.0),
-    "PACED_ERRORS": (60, 90, 120),
     "PART_BLUR": (0.005, 0.01, 0.015),
     "WHOLE_BLUR": (0.001, 0.002, 0.004),
     "EVENNESS": (0.015, 0.03, 0.06),
@@ -25,7 +28,7 @@ GRIDS = {
     "BENT_BELOW": (5, 7, 9),
 }
 START = {name: grid[1] for name, grid in GRIDS.items()}
-NAMES = tuple(GRIDS)
+NAMES = (*GRIDS, *PACED)
 
 
 def fit():
@@ -37,14 +40,18 @@ def fit():
     ]
     bent = [_from_another_pose(kind, seed) for seed, kind in enumerate(40 * sm.datasets.CLASSES)]
 
-    def score():
-        placed = [trial.is_solved_by(sm.match(trial.source, trial.target)) for trial in trials]
-        for part, whole, truth in bent:
-            misses = sm.match(part, whole).transfer(part.points) - truth
-            placed.append(np.hypot(*misses.T).mean() < 0.01 * whole.length)
-        return np.array(placed, float)
+    def placed(trials):
+        return [trial.is_solved_by(sm.match(trial.source, trial.target)) for trial in trials]
 
-    return coordinate_search(score, GRIDS, START)
+    def score():
+        misses = [(sm.match(part, whole).transfer(part.points) - truth) / whole.length for part, whole, truth in bent]
+        return np.array(placed(trials) + [np.hypot(*each.T).mean() < 0.01 for each in misses], float)
+
+    paced = [trial for trial in trials if is_paced(trial.source, vertex_jitter(trial.source))]
+    with patch.multiple(fitted, **START):
+        first = grid_search(lambda: np.mean(placed(paced)), PACED)
+    with patch.multiple(fitted, **first):
+        return coordinate_search(score, GRIDS, START) | first
 
 
 def _from_another_pose(kind, seed):

@@ -13,48 +13,49 @@ STIFFNESS = 2.0  # the price of stretching, in the elastic refinement
 DRIFT = 6  # samples over which the rotation between two contours is taken to be steady
 
 # Topic: outline_confidence
-RIVAL_DECAY = 19.5  # the power of its misfit by which a rival pose loses credit
-PAIR_WEIGHTS = (9.5, -0.4, 0.1)  # of the signs that a pair is right, given the pose
+RIVAL_DECAY = 14.2  # the power of its misfit by which a rival pose loses credit
+PAIR_WEIGHTS = (9.2, -0.3, 0.2)  # of the signs that a pair is right, given the pose
 
 # Topic: parts
 PART_BLUR = 0.01  # the smoothing of a part, as a share of its length
 WHOLE_BLUR = 0.002  # that of the outline
 EVENNESS = 0.03  # the price of slipping along the contour
-PACED_EVENNESS = 0.1  # the same for a part that is measured by counting its vertices
 # A gap is taken to be the sum of so many independent errors, of unknown size.
-BENT_ERRORS = 6
 JITTER_ERRORS = 30
-PACED_ERRORS = 90  # a paced part shows its jitter along the outline as well as across it
-BENT_FLOOR = 0.005  # in lengths of the part: the gap that is left of a perfect fit
-RIGID_FLOOR = 0.001
+BENT_ERRORS = 6
+RIGID_FLOOR = 0.001  # in lengths of the part: the gap that is left of a perfect fit
+BENT_FLOOR = 0.005
 BENT_BELOW = 7  # a part is bent if its supple energy is below this many times its rigid one, and else jittered
+# For a part that is measured by counting its vertices.
+PACED_EVENNESS = 0.1
+PACED_ERRORS = 60  # its jitter shows along the outline as well as across it
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (6.93, 1.86, 4.91, -7.82, -2.93, -4.09, 2.92, 0.48)
+STRETCH_WEIGHTS = (6.92, 1.86, 4.91, -7.82, -2.93, -4.1, 2.92, 0.48)
 
 # Topic: placements
 # The weights of a placement's rigid and bent leads over chance, of its own signs, and of 1.
-PART_EVIDENCE = (1.6, 6.44, -5.58)
+PART_EVIDENCE = (1.59, 6.45, -5.59)
 STRETCH_EVIDENCE = (0.6, 0.23, 0.04, 1.77, 0.39, 1.11, -1.09, -6.48)
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
-PART_CONFIDENCE = (1.12, 3.32, -4.37, 1.21)
-STRETCH_CONFIDENCE = (1.76, 2.54, -2.31, 0.99)
+PART_CONFIDENCE = (1.14, 3.48, -4.43, 1.18)
+STRETCH_CONFIDENCE = (1.91, 2.72, -2.22, 0.99)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search
 CONCLUSIVE_EVIDENCE = 2.5  # if it also has this much log evidence a point
 
 # Topic: distance
-PLAIN_WEIGHT = 20  # of the warp between outlines as they are; the six weights are divided by their sum
-ROUNDED_WEIGHT = 20  # of the warp between outlines that are stretched to be as wide as long
-BRIDGED_WEIGHT = 15  # of the warp between outlines whose inlets are bridged
-NEAR_WEIGHT = 15  # of the warp between what lies near each point
-MASS_WEIGHT = 9  # of the difference in where the area lies
-ROUGHNESS_WEIGHT = 7  # of the difference in the quantiles of turning
+PLAIN_WEIGHT = 9  # of the warp between outlines as they are; the six weights are divided by their sum
+ROUNDED_WEIGHT = 17  # of the warp between outlines that are stretched to be as wide as long
+BRIDGED_WEIGHT = 9  # of the warp between outlines whose inlets are bridged
+NEAR_WEIGHT = 20  # of the warp between what lies near each point
+MASS_WEIGHT = 5  # of the difference in where the area lies
+ROUGHNESS_WEIGHT = 6  # of the difference in the quantiles of turning
 INLET_FACTOR = 1.2  # no warp counts for more than this many times the bridged one, plus INLET_PRICE
-INLET_PRICE = 0.08  # what outlines pay for differing only in their inlets
-CONCAVITY_DISCOUNT = 0.3  # how fast distances shrink with the empty share of an outline's convex hull
+INLET_PRICE = 0.02  # what outlines pay for differing only in their inlets
+CONCAVITY_DISCOUNT = 0.1  # how fast distances shrink with the empty share of an outline's convex hull
 VARIATION_DISCOUNT = 0.15  # the power by which they shrink with the variation of its heights
 NEAR_SPAN = 0.125  # the share of the outline that is near
 CENTRING = 0.6  # the share of its mean over the outline that is taken from each height

@@ -103,10 +103,11 @@ def _finish(search: Search, starts: list[Placement], may_bend: bool = True) -> t
         share = max(float(np.ptp(fit.along)), 1e-9)
         if share < (0.95 if ours.paced else 0.8) * search.shares[0]:  # it has shrunk out of its band
             return float(100 * share - 5000)
-        errors = fitted.BENT_ERRORS if bent else fitted.PACED_ERRORS if ours.paced else fitted.JITTER_ERRORS
-        floor = fitted.BENT_FLOOR if bent else fitted.RIGID_FLOOR
-        # Short places are more numerous, so each is less likely.
-        return float(np.log(share) - errors * np.log(fit.gap + floor))
+        # Short places are more numerous, so each is less likely. Paced parts are placed better without that prior.
+        if bent:
+            return float(np.log(share) - fitted.BENT_ERRORS * np.log(fit.gap + fitted.BENT_FLOOR))
+        prior, errors = (0, fitted.PACED_ERRORS) if ours.paced else (np.log(share), fitted.JITTER_ERRORS)
+        return float(prior - errors * np.log(fit.gap + fitted.RIGID_FLOOR))
 
     rigid = [fit(start, bent=False) for start in starts]
     closest = min(rigid, key=lambda fit: fit.gap)
