@@ -85,8 +85,7 @@ class Sampler(ABC):
         """Mark, for each particle, neighbouring pairs that cover the given share of the source."""
         rows = len(self.L)
         ahead = population.pairs[:, :, 0] - rng.integers(rows, size=(len(population), 1))
-        lengths = np.ceil(shares[:, None] * rows).astype(np.int64)
-        return np.asarray(((ahead >= 0) & (ahead < lengths)) | (ahead < lengths - rows))
+        return np.asarray(ahead + rows * (ahead < 0) < shares[:, None] * rows)
 
 
 def as_constraint(rule: Rule) -> Constraint:

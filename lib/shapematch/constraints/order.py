@@ -95,7 +95,7 @@ class _OrderSampler(Sampler):
 
     def extend(self, population: Population, count: int, rng: np.random.Generator) -> None:
         stops = np.minimum(population.sizes + count, population.gains.shape[1])
-        if self.tables.guided and not population.sizes.all():
+        if self.tables.guided and np.count_nonzero(population.sizes) < len(population):
             halves = np.arange(len(population)) * len(self.first_chances) // len(population)
             for half, weights in enumerate(self.first_chances):
                 self.set_out(population, np.flatnonzero((population.sizes == 0) & (halves == half)), weights, rng)

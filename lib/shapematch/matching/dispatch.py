@@ -190,6 +190,6 @@ def _check_method(method: object, task: str, suitable: tuple[type, ...]) -> None
 
 
 def _as_points(shape: Contour | Points, side: str) -> Points:
-    if (shape.points == shape.points[0]).all():
+    if not np.count_nonzero(shape.points != shape.points[0]):
         raise ValueError(f"All points of the {side} coincide, so it has no shape: give two or more distinct points.")
     return shape if isinstance(shape, Points) else Points(shape.points, name=shape.name, y_down=shape.y_down)

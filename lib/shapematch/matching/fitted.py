@@ -39,7 +39,7 @@ STRETCH_WEIGHTS = (6.92, 1.86, 4.91, -7.82, -2.93, -4.1, 2.92, 0.48)
 PART_EVIDENCE = (1.59, 6.45, -5.59)
 STRETCH_EVIDENCE = (0.6, 0.23, 0.04, 1.77, 0.39, 1.11, -1.09, -6.48)
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
-PART_CONFIDENCE = (1.14, 3.48, -4.43, 1.18)
+PART_CONFIDENCE = (1.12, 3.38, -4.44, 1.17)
 STRETCH_CONFIDENCE = (1.91, 2.72, -2.22, 0.99)
 
 # Topic: clouds

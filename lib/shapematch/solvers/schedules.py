@@ -63,9 +63,10 @@ class GuidedSchedule:
         return max(int((particles / self.ISLAND) ** max(1 - 1.5 * self.progress, 0)), 1)
 
     def recede(self, t: int, population: Population, rng: np.random.Generator) -> bool:
-        if self.round == self.rounds or not population.complete.all():
+        particles = len(population)
+        if self.round == self.rounds or np.count_nonzero(population.complete) < particles:
             return False
-        particles, islands = len(population), self.islands(len(population))
+        islands = self.islands(particles)
         shares = rng.random(particles) * (self.WIDEST + self.progress * (self.NARROWEST - self.WIDEST))
         if particles > 1:
             shares[np.arange(islands) * particles // islands] = 0  # each island keeps its best whole

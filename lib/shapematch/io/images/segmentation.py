@@ -53,7 +53,7 @@ def _contrast(pixels: Pixels, background: Floats) -> Floats:
     change = np.subtract(pixels, background, dtype=np.float32)
     if change.shape[-1] == 1:
         return np.abs(change[..., 0], out=change[..., 0])
-    brightness, total = (each @ np.full(3, 1 / 3, np.float32) for each in (change, change * change))
+    brightness, total = change @ (thirds := np.full(3, 1 / 3, np.float32)), np.square(change, out=change) @ thirds
     return np.asarray(np.sqrt(np.abs(CHROMA**2 * total - (CHROMA**2 - 1) * brightness**2)))
 
 

@@ -75,10 +75,10 @@ def _slide(parts: Complexes, contours: Complexes, shares: Floats, closed: bool, 
     for share in shares:
         step = share / (k - 1)
         count = int(np.ceil(1 / step)) if closed else int((1 - share) / step + 1e-9) + 1
-        xy, fits = np.empty((2, count + k), np.float32), np.empty((4, count), np.float32)
+        xy, fits = np.empty((2, count + k + 2), np.float32), np.empty((4, count), np.float32)
         sums = np.empty((8, count), np.float32)
         for c in range(len(contours)):
-            for i in range(count + k):
+            for i in range(xy.shape[1]):
                 along = (i * step - np.floor(i * step) if closed else min(i * step, 1.0)) * edges
                 edge = min(int(along), edges - 1)
                 z = contours[c, edge] + (along - edge) * (contours[c, edge + 1] - contours[c, edge])
@@ -102,16 +102,18 @@ def _slide(parts: Complexes, contours: Complexes, shares: Floats, closed: bool, 
 def _misfits(part: Complexes, x: Floats, y: Floats, sums: Floats, fits: Floats) -> None:
     """For each start: forwards, backwards, and the same two mirrored. All four share the same products."""
     k, count = len(part), fits.shape[1]
+    factors = np.zeros(k + 3, np.float32)
     for row in range(8):
-        along = y if row % 2 else x
-        totals = sums[row]
-        for i in range(count):
-            totals[i] = 0
+        along, totals = y if row % 2 else x, sums[row]
         for j in range(k):
             z = part[j] if row < 4 else part[k - 1 - j]
-            factor, ahead = z.real if row % 4 < 2 else z.imag, along[j:]
+            factors[j] = z.real if row % 4 < 2 else z.imag
+        for i in range(count):
+            totals[i] = 0
+        for j in range(0, k, 4):  # four at a time, since storing a total costs more than a product
+            a, b, c, d, ahead = factors[j], factors[j + 1], factors[j + 2], factors[j + 3], along[j:]
             for i in range(count):
-                totals[i] += factor * ahead[i]
+                totals[i] += a * ahead[i] + b * ahead[i + 1] + c * ahead[i + 2] + d * ahead[i + 3]
     sum_x = sum_y = squares = 0.0
     for j in range(count + k - 1):
         u, v, i = np.float64(x[j]), np.float64(y[j]), j - k + 1
