@@ -1,6 +1,6 @@
 """Every public feature on a small input, a usual one and one ten times larger: time and peak memory.
 
-The inputs are PhyloPic silhouettes and fresh random points, on which nothing was tuned.
+The inputs are PhyloPic silhouettes and fresh random points, on which only the last stage for clouds was tuned.
 """
 
 import itertools

@@ -32,15 +32,15 @@ PACED_ERRORS = 60  # its jitter shows along the outline as well as across it
 
 # Topic: stretches
 # Of the cues to which stretch is the true one.
-STRETCH_WEIGHTS = (6.92, 1.86, 4.91, -7.82, -2.93, -4.1, 2.92, 0.48)
+STRETCH_WEIGHTS = (6.93, 1.86, 4.91, -7.82, -2.93, -4.09, 2.92, 0.48)
 
 # Topic: placements
 # The weights of a placement's rigid and bent leads over chance, of its own signs, and of 1.
-PART_EVIDENCE = (1.59, 6.45, -5.59)
-STRETCH_EVIDENCE = (0.6, 0.23, 0.04, 1.77, 0.39, 1.11, -1.09, -6.48)
+PART_EVIDENCE = (1.59, 6.45, -5.58)
+STRETCH_EVIDENCE = (0.6, 0.21, 0.04, 1.78, 0.39, 1.14, -1.08, -6.52)
 # From evidence to a chance: its slope and lead, a doubted fit's evidence, and the power of the odds that agree.
-PART_CONFIDENCE = (1.12, 3.38, -4.44, 1.17)
-STRETCH_CONFIDENCE = (1.91, 2.72, -2.22, 0.99)
+PART_CONFIDENCE = (1.14, 3.47, -4.41, 1.18)
+STRETCH_CONFIDENCE = (1.75, 2.53, -2.31, 0.99)
 
 # Topic: clouds
 CONCLUSIVE_NOISE = 0.25  # in gaps between points: a fit with less noise may end the search

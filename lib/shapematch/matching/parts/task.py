@@ -113,7 +113,7 @@ def _finish(search: Search, starts: list[Placement], may_bend: bool = True) -> t
     closest = min(rigid, key=lambda fit: fit.gap)
     bent = (
         may_bend
-        and closest.gap > max(JITTERS * ours.jitter, 2 * fitted.RIGID_FLOOR)
+        and closest.gap > JITTERS * ours.jitter
         and theirs.register(closest.points, closest.along.copy(), bent=True)[0] < fitted.BENT_BELOW * closest.gap
     )
     fits = [fit(start, bent=True) for start in starts] if bent else rigid

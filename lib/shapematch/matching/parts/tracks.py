@@ -93,8 +93,8 @@ def vertex_jitter(part: Contour) -> float:
     if len(part) < 23:  # the corners of a sparse polygon are meant
         return 0.0
     bends = np.diff(complex_points(part.points), 2)
-    opposition, middle = -(bends[1:] * bends[:-1].conj()).real, (len(bends) - 1) // 2
-    return float(np.sqrt(max(np.partition(opposition, middle)[middle], 0) / 5)) / part.length
+    opposition = -(bends[1:] * bends[:-1].conj()).real
+    return float(np.sqrt(max(np.median(opposition), 0) / 5)) / part.length
 
 
 def is_paced(contour: Contour, jitter: float) -> bool:
