@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapematch._numeric import Bools, Complexes, Floats, kernel, vector_kernel
+from shapematch._numeric import Bools, Complexes, Floats, kernel
 
 SAME_PLACE = 0.2  # windows whose ends are nearer than this share of their length count as one
 
@@ -98,9 +98,12 @@ def _slide(parts: Complexes, contours: Complexes, shares: Floats, closed: bool, 
                             worst = _worst(kept)
 
 
-@vector_kernel
+@kernel
 def _misfits(part: Complexes, x: Floats, y: Floats, sums: Floats, fits: Floats) -> None:
-    """For each start: forwards, backwards, and the same two mirrored. All four share the same products."""
+    """For each start: forwards, backwards, and the same two mirrored. All four share the same products.
+
+    The sums keep their order, so that every process that compiles this gets the same digits.
+    """
     k, count = len(part), fits.shape[1]
     factors = np.zeros(k + 3, np.float32)
     for row in range(8):
